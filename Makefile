@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+PACKAGES := kb engine bias evaluation learners report cli
+
+.PHONY: setup demo test lint bench
+
+setup: $(INSTALLED)
+	@sh scripts/install-swipl.sh
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: setup
+	$(BIN)/protlog demo
+
+test: setup
+	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/prolog/all.pl
+	$(BIN)/pytest
+
+# The link lets mypy see the root folders under the name they are installed as.
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p build/typing && ln -sfn ../.. build/typing/protlog
+	MYPYPATH=build/typing $(BIN)/mypy --strict $(PACKAGES:%=-p protlog.%)
+
+bench: setup
+	$(BIN)/python -m benchmarks

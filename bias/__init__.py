@@ -1,0 +1,1 @@
+"""What may be learned: bias files, their checks and the refinement operator."""

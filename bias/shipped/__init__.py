@@ -1,0 +1,1 @@
+"""The bias files that come with protlog."""

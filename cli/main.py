@@ -1,0 +1,31 @@
+"""The `protlog` command. Each command imports what it needs when run, so that help is instant."""
+
+import logging
+import sys
+
+import typer
+
+from protlog.kb.errors import InputError
+
+app = typer.Typer(
+    help="Learn readable Prolog rules that annotate proteins, and explain every call.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def options() -> None:
+    pass
+
+
+def run() -> None:
+    log = logging.getLogger("protlog")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,1 @@
+"""Running logic: SWI-Prolog, proofs and set-at-a-time joins."""

@@ -1,0 +1,1 @@
+"""The Prolog half of the engine."""

@@ -1,0 +1,1 @@
+"""What is known: terms, the fact store and class hierarchies."""

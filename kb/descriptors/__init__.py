@@ -1,0 +1,1 @@
+"""From sequences, hits and domains to facts."""

@@ -1,0 +1,1 @@
+"""Four bacterial genomes, embedded for the demo."""

@@ -1,0 +1,1 @@
+"""Learners, and the rules files that they write."""

@@ -1,0 +1,1 @@
+"""The tree grower that all learners share."""

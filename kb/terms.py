@@ -64,7 +64,7 @@ _INFIX = frozenset((*COMPARISONS, "=", "\\=", "==", "\\==", "is", "+", "-", "*",
 _WORD_OPERATORS = frozenset(
     "as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent "
     "multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile "
-    "xor".split(" ")
+    "xor".split()
 )
 _BARE_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _NEEDS_ESCAPE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")

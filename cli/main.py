@@ -5,6 +5,8 @@ import sys
 
 import typer
 
+from protlog.cli.evaluate import evaluate
+from protlog.cli.facts import facts
 from protlog.kb.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +21,10 @@ app = typer.Typer(
 @app.callback()
 def options() -> None:
     pass
+
+
+app.command()(facts)
+app.command()(evaluate)
 
 
 def run() -> None:

@@ -1,0 +1,135 @@
+"""Rows of cells, from a program's tab-separated output or from a spreadsheet."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath, read_text
+
+PROTEIN_HEADINGS = (
+    "protein|protein id|protein accession|entry|accession|locus tag|locus|gene id|id|query|gene"
+)
+CLASS_HEADINGS = "class|classes|class id|category|categories|code"
+MISSING = frozenset({"", "-", "None", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null"})
+
+_OPENING_ROWS = 50
+_AFTER_FIRST_CELL = re.compile(r'\s*(?:"[^"]*"|[^,;]*)\s*([,;])')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, position: int | None) -> str:
+        """Empty where the column is absent, since editors drop empty cells at the end of a line."""
+        return "" if position is None or position >= len(self.cells) else self.cells[position]
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last one that is filled."""
+        width = len(self.cells)
+        while width and not self.cells[width - 1]:
+            width -= 1
+        return width
+
+
+class Table(NamedTuple):
+    """`columns` gives the position of each heading that was found; it is empty with no header."""
+
+    header: Row | None
+    columns: dict[str, int]
+    rows: Iterator[Row]
+
+
+def read_lines(path: FilePath) -> list[str]:
+    text = read_text(path)
+    if not text or text.isspace():
+        raise InputError("this file is empty. Check the step that made it.", path)
+    return text.split("\n")
+
+
+def read_rows(path: FilePath, *, from_program: bool = False) -> Iterator[Row]:
+    """The rows that are not blank, without spaces around their cells.
+
+    Programs do not quote tab-separated cells, so in their output a stray quote is only text.
+    """
+    lines = read_lines(path)
+    separator = _separator(lines)
+    plain = from_program and separator == "\t"
+    for number, cells in _split(lines) if plain else _parse(lines, separator, path):
+        stripped = list(map(str.strip, cells))
+        if any(stripped):
+            yield Row(number, stripped)
+
+
+def _separator(lines: list[str]) -> str:
+    """Tab, or else the mark that follows the first cell: later cells may hold lists."""
+    filled = (line.strip(" ") for line in lines if line.strip() and not line.startswith("#"))
+    opening = list(islice(filled, _OPENING_ROWS))
+    marks = Counter(
+        "\t" if "\t" in line else match[1] if (match := _AFTER_FIRST_CELL.match(line)) else " "
+        for line in opening
+    )
+    return max("\t;,", key=marks.__getitem__) if set(marks) != {" "} else " "
+
+
+def _split(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(lines, 1):
+        cells = line.split("\t")
+        yield number, list(map(_unquoted, cells)) if '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell
+
+
+def _parse(lines: list[str], separator: str, path: FilePath) -> Iterator[tuple[int, list[str]]]:
+    ended = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        remedy = "Put the whole cell in double quotes, and double those inside it."
+        raise InputError(f"a quote here is not closed ({error}). {remedy}", path, start) from None
+
+
+def heading_key(text: str) -> str:
+    """What is left of a heading once case, spaces and punctuation are set aside."""
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
+def find_header(rows: Iterable[Row], headings: Mapping[str, str], needs: Iterable[str]) -> Table:
+    """Start after the first row that names one of the `needs` columns, skipping titles above it.
+
+    `headings` gives each column's usual names, best first, with `|` between them.
+    """
+    rows = iter(rows)
+    opening = list(islice(rows, _OPENING_ROWS))
+    for position, row in enumerate(opening):
+        keys = list(map(heading_key, row.cells))
+        columns = {
+            column: found[0]
+            for column, names in headings.items()
+            if (found := [keys.index(k) for k in map(heading_key, names.split("|")) if k in keys])
+        }
+        if row.width > 1 and columns.keys() & needs:
+            return Table(row, columns, chain(opening[position + 1 :], rows))
+    return Table(None, {}, chain(opening, rows))
+
+
+def check_width(row: Row, header: Row, path: FilePath) -> None:
+    if row.width > header.width:
+        raise InputError(
+            f"this row has {row.width} cells but the header names {header.width}. "
+            "Name every column, and put quotes around a cell that holds the separator.",
+            path,
+            row.line,
+        )

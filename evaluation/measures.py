@@ -1,0 +1,148 @@
+"""Hierarchical precision, recall and F-score, and prediction rate (Azé et al. 2008)."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from protlog.kb import contract
+from protlog.kb.errors import InputError
+from protlog.kb.hierarchy import Hierarchy
+from protlog.kb.labels import class_labels, having_facts
+from protlog.kb.store import KnowledgeBase
+from protlog.kb.terms import Predicate, Term, plain_text
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`correct`, `predicted` and `true` count (protein, class) pairs, ancestors included."""
+
+    hP: float  # noqa: N815
+    hR: float  # noqa: N815
+    hF: float  # noqa: N815
+    prediction_rate: float
+    proteins: int
+    called: int
+    correct: int
+    predicted: int
+    true: int
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(Scores):
+    """The overall scores. `levels` has the same columns, and a row for each level from 1."""
+
+    beta: float
+    levels: pd.DataFrame
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {**vars(self), "levels": self.levels.reset_index().to_dict("records")}
+
+    def __str__(self) -> str:
+        overall = {field.name: [getattr(self, field.name)] for field in fields(Scores)}
+        table = pd.concat([pd.DataFrame(overall, index=["all"]), self.levels])
+        return table.reset_index(names="level").to_string(index=False, float_format="{:.3f}".format)
+
+
+def hierarchical_scores(
+    predicted: Mapping[Term, Iterable[Term]],
+    true: Mapping[Term, Iterable[Term]],
+    hierarchy: Hierarchy,
+    beta: float = 1.0,
+) -> Evaluation:
+    """Judge the examples in `true`. One that `predicted` lacks has no call."""
+    if not 0 <= beta < math.inf:
+        raise InputError(f"beta must be a number from 0 up, not {beta}.")
+    called, correct, calls, truths = (Counter[int]() for _ in range(4))
+    for example, classes in true.items():
+        expected, made = hierarchy.close(classes), hierarchy.close(predicted.get(example, ()))
+        called.update(set(map(hierarchy.level, made)))
+        correct.update(map(hierarchy.level, made & expected))
+        calls.update(map(hierarchy.level, made))
+        truths.update(map(hierarchy.level, expected))
+    levels = sorted(calls | truths)
+    by_level = [
+        _scores(len(true), called[n], correct[n], calls[n], truths[n], beta) for n in levels
+    ]
+    # Every call has an ancestor on level 1.
+    overall = _scores(len(true), called[1], correct.total(), calls.total(), truths.total(), beta)
+    frame = pd.DataFrame(list(map(asdict, by_level)), index=pd.Index(levels, name="level"))
+    return Evaluation(**asdict(overall), beta=beta, levels=frame)
+
+
+def _scores(proteins: int, called: int, correct: int, calls: int, true: int, beta: float) -> Scores:
+    def share(part: float, whole: float) -> float:
+        return part / whole if whole else 0.0
+
+    weight = 1 / (1 + beta * beta)
+    f_score = share(correct, weight * calls + (1 - weight) * true)
+    precision, recall, rate = share(correct, calls), share(correct, true), share(called, proteins)
+    return Scores(precision, recall, f_score, rate, proteins, called, correct, calls, true)
+
+
+def evaluate(
+    predictions: pd.DataFrame,
+    kb: KnowledgeBase,
+    beta: float = 1.0,
+    target: Predicate = contract.CLASS,
+    *,
+    exclude: Collection[str] = (),
+    require: Collection[str] = (),
+) -> Evaluation:
+    """Judge a frame with `protein` and `class` columns on the labelled examples of `kb`.
+
+    `exclude` takes classes and their subclasses out of both labels and calls. `require` keeps the
+    examples that have a fact of each named predicate. Ids and classes are compared as text.
+    """
+    true = _true_classes(kb, target, exclude, require)
+    hierarchy = Hierarchy(tuple(map(plain_text, edge)) for edge in kb.facts(contract.SUBCLASS))
+    predicted: dict[Term, set[Term]] = {}
+    for protein, name in zip(predictions["protein"], predictions["class"], strict=True):
+        classes = predicted.setdefault(plain_text(protein), set())
+        text = "" if pd.isna(name) else plain_text(name)
+        if text and hierarchy.lineage(text).isdisjoint(exclude):
+            classes.add(text)
+
+    missing = len(true.keys() - predicted.keys())
+    if missing == len(true):
+        raise InputError(
+            f"the predictions name none of the {missing} labelled proteins, such as "
+            f"{next(iter(true))!r}. Give the facts of the genome that was annotated."
+        )
+    if missing:
+        log.warning(f"{missing} labelled proteins are not in the predictions: counted as no call")
+    known = {*hierarchy.classes, *(plain_text(name) for _, name in kb.facts(target))}
+    if unknown := sorted(map(plain_text, set().union(*predicted.values()) - known)):
+        log.warning(
+            f"{len(unknown)} predicted classes, such as {unknown[0]!r}, are not in the facts: "
+            "counted as wrong"
+        )
+    return hierarchical_scores(predicted, true, hierarchy, beta)
+
+
+def _true_classes(
+    kb: KnowledgeBase, target: Predicate, exclude: Collection[str], require: Collection[str]
+) -> dict[Term, set[Term]]:
+    if not len(kb.rows(target)):
+        raise InputError(
+            f"there are no {target} facts to compare with. "
+            "Make the facts with --labels, or name another predicate with --target."
+        )
+    labels = class_labels(kb, target, exclude)
+    eligible = having_facts(kb, require) if require else labels.keys()
+    true: dict[Term, set[Term]] = {}
+    for example, classes in labels.items():
+        if example in eligible:
+            true.setdefault(plain_text(example), set()).update(map(plain_text, classes))
+    if not true:
+        raise InputError("no labelled protein is left. Loosen --exclude-class or --require.")
+    return true

@@ -1,0 +1,64 @@
+"""The table of predictions: one row for each most specific class, or one row for no call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TextIO
+
+from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath
+from protlog.kb.formats.table import check_width, find_header, read_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
+
+# Text that already starts with apostrophes gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+# The csv module would also quote a cell with a quote in the middle, which `cut` then shows changed.
+_NEEDS_QUOTES = re.compile(r'^ *"|[\t\n\r]')
+
+
+def write_predictions(rows: Iterable[Sequence[object]], out: TextIO) -> None:
+    """Write rows of `COLUMNS` as TSV. With no call, the class is empty and the confidence None."""
+    out.write("\t".join(COLUMNS) + "\n")
+    out.writelines("\t".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    text = str(round(value, 4) if isinstance(value, float) else value)
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def read_predictions(path: FilePath) -> pd.DataFrame:
+    """A frame of `COLUMNS`, all text. Only protein and class must be in the file."""
+    import pandas as pd
+
+    header, columns, rows = find_header(read_rows(path), {c: c for c in COLUMNS}, ["protein"])
+    if header is None or "class" not in columns:
+        raise InputError(
+            "there is no header with the columns protein and class. "
+            "Give the table that `protlog annotate` writes.",
+            path,
+            header.line if header else 1,
+        )
+    positions = [columns.get(column) for column in COLUMNS]
+    table = []
+    for row in rows:
+        check_width(row, header, path)
+        if not row.cell(columns["protein"]):
+            raise InputError("this row has no protein. Name it on every row.", path, row.line)
+        if row.cells != header.cells:  # tables that were joined end to end repeat their header
+            table.append([_original(row.cell(position)) for position in positions])
+    return pd.DataFrame(table, columns=list(COLUMNS), dtype=str)
+
+
+def _original(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

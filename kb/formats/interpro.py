@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
@@ -16,6 +17,7 @@ _HEADINGS = {
 _ENTRY = re.compile(r"IPR\d{6}")
 _SIGNATURE = re.compile(r"(?!IPR|GO:)[A-Za-z][\w:.]*\d[\w:.]*\d")
 _FEWEST_COLUMNS = 11
+_LENGTH_START_END = (2, 6, 7)
 
 
 @dataclass
@@ -29,20 +31,22 @@ class Domains:
 
 def read_domains(path: FilePath) -> Domains:
     rows = [row for row in read_rows(path, from_program=True) if not _is_comment(row)]
-    first_match = next((at for at, row in enumerate(rows) if _is_match(row)), None)
-    if first_match is None:
+    if not any(map(_is_match, rows)):
         return _from_table(rows, path)
-    # Titles and a header that someone added hold no coordinates.
-    above = [row for row in rows[:first_match] if row.cell(2).isdecimal()]
-    return _from_interproscan([*above, *rows[first_match:]], path)
+    # Titles and a header that someone added hold no length or coordinates.
+    return _from_interproscan(list(dropwhile(lambda row: not any(_numbers(row)), rows)), path)
 
 
 def _is_comment(row: Row) -> bool:
     return row.cells[0].startswith("#") and (row.width == 1 or row.cells[0][1:2] in ("", " "))
 
 
+def _numbers(row: Row) -> list[bool]:
+    return [row.cell(position).isdecimal() for position in _LENGTH_START_END]
+
+
 def _is_match(row: Row) -> bool:
-    return len(row.cells) >= _FEWEST_COLUMNS and all(row.cells[at].isdecimal() for at in (2, 6, 7))
+    return len(row.cells) >= _FEWEST_COLUMNS and all(_numbers(row))
 
 
 def _from_interproscan(rows: list[Row], path: FilePath) -> Domains:

@@ -69,6 +69,9 @@ def read_reference(path: FilePath) -> Reference:
         if size and not residues and not size.isdecimal():
             raise InputError(f"{size!r} is not a length. Write digits only.", path, row.line)
         entry = Entry(row.cell(go), row.cell(keywords), residues, len(residues) or int(size or 0))
+        if entry.go_text not in MISSING and not GO_ID.search(entry.go_text):
+            message = f"{entry.go_text!r} holds no id such as GO:0006810. Give GO ids, not names."
+            raise InputError(message, path, row.line)
         if entries.setdefault(name, entry) != entry:
             message = f"{name} is listed twice with different content. Keep one of the rows."
             raise InputError(message, path, row.line)

@@ -121,12 +121,23 @@ def evaluate(
     if missing:
         log.warning(f"{missing} labelled proteins are not in the predictions: counted as no call")
     known = {*hierarchy.classes, *(plain_text(name) for _, name in kb.facts(target))}
-    if unknown := sorted(map(plain_text, set().union(*predicted.values()) - known)):
+    _check_classes(set().union(*predicted.values()), known)
+    return hierarchical_scores(predicted, true, hierarchy, beta)
+
+
+def _check_classes(called: set[Term], known: set[Term]) -> None:
+    unknown = sorted(map(plain_text, called - known))
+    for name in unknown:
+        if (dotted := name.replace(",", ".")) in known:
+            raise InputError(
+                f"the predictions call {name!r} where the facts have {dotted!r}. "
+                "If a spreadsheet saved them, format the class column as text."
+            )
+    if unknown:
         log.warning(
             f"{len(unknown)} predicted classes, such as {unknown[0]!r}, are not in the facts: "
             "counted as wrong"
         )
-    return hierarchical_scores(predicted, true, hierarchy, beta)
 
 
 def _true_classes(

@@ -77,6 +77,8 @@ def test_refusals(kb):
         evaluate(CALLS, KnowledgeBase())
     with pytest.raises(InputError, match="no labelled protein is left"):
         evaluate(CALLS, kb, exclude=["1", "2"])
+    with pytest.raises(InputError, match="format the class column as text"):
+        evaluate(calls(("a", "1,1")), kb)
     with pytest.raises(InputError, match="beta"):
         evaluate(CALLS, kb, beta=float("nan"))
 

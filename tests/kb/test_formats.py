@@ -272,7 +272,7 @@ def test_real_ontology_and_mappings(data):
     path = data / "ontologies/go-basic.2015.obo.gz"
     ontology, text = read_obo(path), lines(path)
     assert len(ontology.parents) == text.count("[Term]") - text.count("is_obsolete: true")
-    stanzas = "\n".join(text).split("[Term]")
+    stanzas = [s for s in "\n".join(text).split("[Term]") if "is_obsolete: true" not in s]
     links = (
         set(re.findall(r"^(?:is_a:|relationship: part_of) (GO:\d+)", s, re.M)) for s in stanzas
     )

@@ -1,0 +1,91 @@
+"""Reading the terms that SWI-Prolog's `write_canonical/1` writes: no operators, no layout."""
+
+import math
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from protlog.kb.errors import InputError
+from protlog.kb.terms import Compound, Number, String, Term, Var
+
+_ESCAPE = r"\\(?:x[0-9a-fA-F]+\\|[0-7]+\\|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
+_TOKEN = re.compile(
+    rf"""'[^'\\]*(?:{_ESCAPE}[^'\\]*)*'\(?|"[^"\\]*(?:{_ESCAPE}[^"\\]*)*"|\[\]\(?|\{{\}}\(?"""
+    r"""|[^'",()\[\]{}|]+\(?|[^,]"""
+)
+_ESCAPES = re.compile(_ESCAPE)
+_CONTROLS = dict(zip("abefnrstv", "\a\b\x1b\f\n\r \t\v", strict=True))
+_CLOSERS = frozenset(")]}|")
+
+
+def parse(text: str) -> Term:
+    tokens = iter(_TOKEN.findall(text))
+    return _items(tokens)[0][0]
+
+
+def _items(tokens: Iterator[str]) -> tuple[list[Term], str]:
+    """The terms up to a closing bracket or bar, and which of those it was."""
+    items: list[Term] = []
+    for token in tokens:
+        if token in _CLOSERS:
+            return items, token
+        if token[-1] == "(":
+            items.append(Compound(_name(token[:-1]), tuple(_items(tokens)[0])))
+        elif token == "[":
+            items.append(_list(tokens))
+        elif token == "{":
+            items.append(Compound("{}", tuple(_items(tokens)[0])))
+        else:
+            items.append(_constant(token))
+    return items, ""
+
+
+def _list(tokens: Iterator[str]) -> Term:
+    items, closer = _items(tokens)
+    if closer != "|":
+        return tuple(items)
+    tail = _items(tokens)[0][0]
+    for item in reversed(items):
+        tail = Compound("[|]", (item, tail))
+    return tail
+
+
+def _constant(token: str) -> Term:
+    first = token[0]
+    if first == "'":
+        return unescape(token[1:-1])
+    if first == '"':
+        return String(unescape(token[1:-1]))
+    if "0" <= first <= "9" or (first == "-" and token[1:2].isdigit()):
+        return _number(token)
+    if first == "_" or first.isupper():
+        return Var(token)
+    return () if token == "[]" else token
+
+
+def _name(token: str) -> str:
+    return unescape(token[1:-1]) if token.startswith("'") else token
+
+
+def _number(token: str) -> Number:
+    if token.endswith("Inf"):
+        return math.copysign(math.inf, float(token[:-3]))
+    if token.endswith("NaN"):
+        return math.nan
+    if "r" in token:
+        return Fraction(token.replace("r", "/"))
+    return float(token) if "." in token or "e" in token else int(token)
+
+
+def unescape(text: str) -> str:
+    """The characters that the inside of a quoted atom or string stands for."""
+    return _ESCAPES.sub(_character, text) if "\\" in text else text
+
+
+def _character(match: re.Match[str]) -> str:
+    escape = match[0][1:].removesuffix("\\") or "\\"
+    if len(match[0]) == 2:
+        if escape not in _CONTROLS and escape not in "\\'\"`":
+            raise InputError(f"\\{escape} is not a Prolog escape. Write a backslash as \\\\.")
+        return _CONTROLS.get(escape, escape)
+    return chr(int(escape[1:], 16) if escape[0] in "xuU" else int(escape, 8))

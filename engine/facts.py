@@ -1,0 +1,72 @@
+"""Moving facts and answers between SWI-Prolog and the fact store."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from protlog.engine import bridge
+from protlog.engine.session import Session
+from protlog.kb.files import FilePath
+from protlog.kb.store import KnowledgeBase
+from protlog.kb.symbols import Codes, Symbols
+from protlog.kb.terms import Predicate, Term, Var
+
+
+class Importer:
+    """Brings tables from one session into one symbol table."""
+
+    def __init__(self, session: Session, symbols: Symbols) -> None:
+        self._session = session
+        self._symbols = symbols
+        self._ours = np.empty(0, dtype=np.int32)  # our code for each of the session's
+
+    def relation(self, predicate: Predicate) -> Codes:
+        if not predicate.arity:
+            return np.empty((1, 0), dtype=np.int32)
+        job = self._session.limited("columns", "relation_codes", predicate.as_term())
+        return self._table(job, predicate.arity)
+
+    def answers(
+        self,
+        goal: Term,
+        inputs: Sequence[Var],
+        outputs: Sequence[Var],
+        rows: Codes,
+        describe: Callable[[tuple[Term, ...]], str],
+    ) -> tuple[Codes, Codes]:
+        """Call a goal for each row of inputs. Gives each answer's row number and its outputs."""
+        values = tuple(tuple(self._symbols.decode(row)) for row in rows)
+        job = self._session.limited(
+            "columns",
+            "answer_codes",
+            tuple(inputs),
+            goal,
+            tuple(outputs),
+            values,
+            describe=lambda index: describe(values[index]),
+        )
+        table = self._table(job, 1 + len(outputs))
+        return self._symbols.numbers[table[:, 0]].astype(np.int32), table[:, 1:]
+
+    def _table(self, job: bridge.Job, width: int) -> Codes:
+        reply = bridge.run(job)
+        self._ours = np.concatenate([self._ours, self._symbols.encode(reply.result)])
+        return self._ours[np.fromstring(reply.codes, dtype=np.int32, sep=" ")].reshape(-1, width)
+
+
+def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
+    """Read fact files, plain or compressed, into one knowledge base."""
+    kb = KnowledgeBase()
+    with Session() as session:
+        session.load_files([paths] if isinstance(paths, str | os.PathLike) else paths, "facts")
+        importer = Importer(session, kb.symbols)
+        for predicate in session.relations():
+            kb.add_rows(predicate, importer.relation(predicate))
+    return kb
+
+
+def send_facts(session: Session, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
+    """Load some relations of a knowledge base into a session."""
+    blocks = (block for predicate in predicates for block in kb.clauses(predicate))
+    session.load_text(blocks, "the knowledge base", "facts")

@@ -1,0 +1,76 @@
+:- module(protlog_columns,
+          [ relation_codes/3,           % +Session, +Indicator, -Table
+            answer_codes/6              % +Session, +Inputs, +Goal, +Outputs, +Rows, -Table
+          ]).
+:- use_module(library(lists), [member/2]).
+:- autoload(library(solution_sequences), [limit/2]).
+:- use_module(jobs, [working_on/1]).
+:- use_module(problems, [problem/2]).
+:- use_module(session, [symbol_table/2]).
+
+/** <module> Facts and answers in bulk, as integer codes
+
+A table is with_codes(NewTerms, Codes). A session numbers terms from 0 as it first meets them,
+and NewTerms lists those that it has not sent before.
+*/
+
+%!  relation_codes(+Session, +Indicator, -Table) is det.
+%
+%   The arguments of every fact of a predicate, row after row.
+
+relation_codes(Session, Name/Arity, Table) :-
+    working_on(paused),
+    functor(Head, Name, Arity),
+    Head =.. [_|Arguments],
+    findall(Argument, ( Session:Head, member(Argument, Arguments) ), Terms),
+    coded(Session, Terms, Table).
+
+%!  answer_codes(+Session, +Inputs, +Goal, +Outputs, +Rows, -Table) is det.
+%
+%   Call Goal with Inputs bound to each of Rows in turn. Each distinct answer gives the index of
+%   its row and then its Outputs.
+
+answer_codes(Session, Inputs, Goal, Outputs, Rows, Table) :-
+    findall(Term,
+            ( numbered(Rows, 0, Index, Inputs),
+              working_on(Index),
+              answer(Outputs, Session:Goal),
+              member(Term, [Index|Outputs])
+            ),
+            Terms),
+    working_on(paused),
+    coded(Session, Terms, Table).
+
+numbered([Row|_], Index, Index, Row).
+numbered([_|Rows], Index0, Index, Row) :-
+    Index1 is Index0 + 1,
+    numbered(Rows, Index1, Index, Row).
+
+answer([], Goal) :-
+    once(Goal).
+answer([First|Rest], Goal) :-
+    Most = 5_000_000,
+    findall([First|Rest], limit(Most, Goal), Answers),
+    (   length(Answers, Most)
+    ->  problem('there is no end to the answers: stopped after ~D.', [Most])
+    ;   \+ ground(Answers)
+    ->  problem('an answer leaves an output without a value. Make every clause bind it.', [])
+    ;   sort(Answers, Distinct),
+        member([First|Rest], Distinct)
+    ).
+
+coded(Session, Terms, with_codes(NewTerms, Codes)) :-
+    symbol_table(Session, Trie),
+    trie_property(Trie, value_count(Next)),
+    codes(Terms, Trie, Next, Codes, NewTerms).
+
+codes([], _, _, [], []).
+codes([Term|Terms], Trie, Next, [Code|Codes], NewTerms) :-
+    (   trie_lookup(Trie, Term, Code)
+    ->  codes(Terms, Trie, Next, Codes, NewTerms)
+    ;   Code = Next,
+        trie_insert(Trie, Term, Code),
+        Following is Next + 1,
+        NewTerms = [Term|Later],
+        codes(Terms, Trie, Following, Codes, Later)
+    ).

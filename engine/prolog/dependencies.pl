@@ -1,0 +1,189 @@
+:- module(protlog_dependencies,
+          [ dependencies/3,             % +Session, +Goals, -Dependencies
+            called_goal/2,              % +Body, -Goal
+            written_predicates/2,       % +Session, -Predicates
+            source_text/3               % +Session, +Indicators, -Text
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- autoload(library(listing), [portray_clause/3]).
+:- autoload(library(ordsets), [ord_subtract/3, ord_union/3]).
+:- use_module(session, [source_clause/5, declared/3, local_predicate/2]).
+
+/** <module> What a goal needs in order to run
+*/
+
+% Library predicates are looked up in this empty module, so that no session imports them.
+:- set_module(protlog_libraries:base(system)).
+
+%!  dependencies(+Session, +Goals, -Dependencies) is det.
+%
+%   Dependencies is dependencies(Local, Unknown, Pure). Local lists the session's predicates that
+%   Goals can reach, and Unknown the undefined ones as unknown(Indicator, Place). Pure is `true`
+%   if binding an argument before the call can only select among the answers.
+
+dependencies(Session, Goals, dependencies(Local, Unknown, Pure)) :-
+    findall(Indicator, ( member(Goal, Goals), called_indicator(Goal, Indicator) ), Called),
+    sort(Called, Start),
+    closure(Start, Session, Start, Reached),
+    findall(I, ( member(I, Reached), is_local(Session, I) ), Local),
+    ord_subtract(Reached, Local, Others),
+    findall(unknown(I, Place),
+            ( member(I, Others), \+ is_library(I), first_use(Session, I, Place) ),
+            Unknown),
+    (   forall(member(I, Others), pure(I))
+    ->  Pure = true
+    ;   Pure = false
+    ).
+
+closure([], _, Reached, Reached) :-
+    !.
+closure(Fresh, Session, Seen0, Reached) :-
+    findall(Callee, ( member(Caller, Fresh), calls(Session, Caller, Callee, _) ), Callees),
+    sort(Callees, Sorted),
+    ord_subtract(Sorted, Seen0, Next),
+    ord_union(Seen0, Next, Seen),
+    closure(Next, Session, Seen, Reached).
+
+calls(Session, Caller, Callee, Place) :-
+    source_clause(Session, Caller, Place, (_ :- Body), _),
+    (   called_indicator(Body, Callee)
+    ;   passed_on(Session, Body, Callee)
+    ).
+
+% A user's own higher-order predicate may call any predicate that the clause names.
+passed_on(Session, Body, Callee) :-
+    called_goal(Body, Goal),
+    compound(Goal),
+    functor(Goal, Name, Arity),
+    once(( source_clause(Session, Name/Arity, _, (_ :- Inner), _),
+           called_goal(Inner, Variable),
+           var(Variable)
+         )),
+    arg(_, Goal, Closure),
+    callable(Closure),
+    functor(Closure, Passed, _),
+    current_predicate(Session:Passed/PassedArity),
+    Callee = Passed/PassedArity.
+
+first_use(Session, Indicator, Place) :-
+    (   calls(Session, _, Indicator, Place)
+    ->  true
+    ;   Place = nowhere
+    ).
+
+called_indicator(Body, Indicator) :-
+    called_goal(Body, Goal),
+    (   var(Goal)
+    ->  Indicator = call/1
+    ;   functor(Goal, Name, Arity),
+        Indicator = Name/Arity
+    ).
+
+%!  called_goal(+Body, -Goal) is nondet.
+%
+%   Goal is Body or a goal inside it, through control constructs and meta-predicates.
+
+called_goal(Body, Body) :-
+    var(Body),
+    !.
+called_goal((First, Second), Goal) :-
+    !,
+    (   called_goal(First, Goal)
+    ;   called_goal(Second, Goal)
+    ).
+called_goal(Body, Goal) :-
+    callable(Body),
+    (   Goal = Body
+    ;   inner_goal(Body, Inner),
+        called_goal(Inner, Goal)
+    ).
+
+inner_goal(_:Goal, Goal) :-
+    !.
+inner_goal(Lambda, Goal) :-
+    compound(Lambda),
+    compound_name_arguments(Lambda, >>, [_, Goal|_]),
+    !.
+inner_goal(Body, Goal) :-
+    compound(Body),
+    predicate_property(protlog_libraries:Body, meta_predicate(Specification)),
+    arg(Position, Specification, Kind),
+    arg(Position, Body, Closure),
+    closure_goal(Kind, Closure, Goal).
+
+closure_goal(Kind, Closure, Closure) :-
+    var(Closure),
+    !,
+    (   integer(Kind)
+    ;   memberchk(Kind, [^, //])
+    ).
+closure_goal(^, Closure, Goal) :-
+    !,
+    (   Closure = _^Inner
+    ->  closure_goal(^, Inner, Goal)
+    ;   Goal = Closure
+    ).
+closure_goal(//, Closure, Goal) :-
+    !,
+    dcg_translate_rule((nonterminal --> Closure), (_ :- Goal)).
+closure_goal(Extra, Closure, Goal) :-
+    integer(Extra),
+    callable(Closure),
+    strip_module(Closure, _, Plain),
+    Plain =.. Parts,
+    length(More, Extra),
+    append(Parts, More, All),
+    Goal =.. All.
+
+is_local(Session, Name/Arity) :-
+    functor(Head, Name, Arity),
+    local_predicate(Session, Head).
+
+is_library((:)/2) :-
+    !.
+is_library(Name/Arity) :-
+    functor(Head, Name, Arity),
+    predicate_property(protlog_libraries:Head, visible).
+
+pure(Name/Arity) :-
+    memberchk(Name/Arity,
+              [ true/0, fail/0, false/0, (;)/2, (=)/2, (is)/2, (<)/2, (=<)/2, (>)/2, (>=)/2,
+                (=:=)/2, (=\=)/2, member/2, between/3, length/2 ]).
+
+%!  written_predicates(+Session, -Predicates) is det.
+%
+%   Each predicate that a program file defines, as written(Indicator, Place, Shared). Shared is
+%   `true` if it is declared multifile, so that fact files may add to it.
+
+written_predicates(Session, Predicates) :-
+    findall(Indicator-Place, source_clause(Session, Indicator, Place, _, _), Pairs),
+    sort(1, @<, Pairs, Firsts),
+    findall(written(Indicator, Place, Shared),
+            ( member(Indicator-Place, Firsts),
+              (   declared(Session, multifile, Indicator)
+              ->  Shared = true
+              ;   Shared = false
+              )
+            ),
+            Predicates).
+
+%!  source_text(+Session, +Indicators, -Text:string) is det.
+%
+%   The clauses of these predicates, after the directives that they may rely on. Text was read
+%   under the flag double_quotes, and is written out in a form that needs none.
+
+source_text(Session, Indicators, Text) :-
+    with_output_to(string(Text),
+                   forall(source_term(Session, Indicators, Term, Names),
+                          portray_clause(current_output, Term, [variable_names(Names)]))).
+
+source_term(Session, _, (:- Directive), []) :-
+    declared(Session, directive, Directive),
+    \+ memberchk(Directive, [table(_), op(_, _, _), set_prolog_flag(double_quotes, _)]).
+source_term(Session, Indicators, Term, Names) :-
+    member(Indicator, Indicators),
+    (   once(declared(Session, table, Indicator)),
+        Term = (:- table(Indicator)),
+        Names = []
+    ;   source_clause(Session, Indicator, _, Term, Names)
+    ).

@@ -1,0 +1,124 @@
+:- module(protlog_guard,
+          [ check_goals/3               % +Session, +Goals, -Done
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(prolog_format), [format_types/2]).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(library(sandbox), [safe_goal/1]).
+:- use_module(dependencies, [called_goal/2]).
+:- use_module(problems, [problem_at/3]).
+:- use_module(session, [trusted/1, source_clause/5]).
+
+/** <module> Refusing goals that could run programs, touch files or change the database
+
+library(sandbox) follows a goal through every clause that it can reach. It is made for servers
+that give each visitor a private database, so some of what it allows is withdrawn here.
+*/
+
+:- initialization(narrow_sandbox).
+
+narrow_sandbox :-
+    wrap_predicate(sandbox:safe_primitive(Goal), protlog, Allowed,
+                   ( protlog_guard:refuse_withdrawn(Goal), Allowed )),
+    wrap_predicate(sandbox:safe_meta(Meta, _), protlog, AllowedMeta,
+                   ( protlog_guard:refuse_withdrawn(Meta), AllowedMeta )).
+
+:- public refuse_withdrawn/1.
+
+refuse_withdrawn(Qualified) :-
+    (   Qualified = Module:Goal
+    ->  true
+    ;   Module = system,
+        Goal = Qualified
+    ),
+    (   module_property(Module, class(Class)),
+        Class \== user,
+        withdrawn(Goal)
+    ->  throw(error(permission_error(call, sandboxed, Goal), _))
+    ;   true
+    ).
+
+withdrawn(Goal) :-
+    functor(Goal, Name, _),
+    memberchk(Name,
+              [ assert, asserta, assertz, retract, retractall, abolish_all_tables,
+                '$wrap_tabled', '$moded_wrap_tabled', use_module, load_files, set_prolog_flag,
+                set_prolog_stack, sleep, abort, undo,
+                print_message, message_to_string, debug,    % messages can hold goals
+                setarg, nb_setarg, nb_linkarg               % could alter a goal after its check
+              ]).
+withdrawn(format(Format, _)) :-
+    takes_write_options(Format).
+withdrawn(format(_, Format, _)) :-
+    takes_write_options(Format).
+
+% ~W takes write options, and one of those names a goal to call.
+takes_write_options(Format) :-
+    ground(Format),
+    format_types(Format, Types),
+    memberchk(list, Types).
+
+:- multifile sandbox:safe_primitive/1.
+
+sandbox:safe_primitive(system:Goal) :-
+    memberchk(Goal, [nl, tab(_), write(_), print(_), writeq(_), write_canonical(_)]).
+sandbox:safe_primitive(Goal) :-
+    memberchk(Goal, [nl, write(_), writeq(_), write_canonical(_)]).
+
+%!  check_goals(+Session, +Goals, -Done) is det.
+%
+%   @throws problem(Place, Message) unless the session is trusted or all Goals are safe.
+
+check_goals(Session, _, done) :-
+    trusted(Session),
+    !.
+check_goals(Session, Goals, done) :-
+    forall(member(Goal, Goals),
+           catch(safe_goal(Session:Goal), error(Formal, Context),
+                 refuse(Formal, Context, Session))).
+
+refuse(permission_error(call, sandboxed, Goal), Context, Session) :-
+    !,
+    culprit(Session, Goal, Context, Culprit, Place),
+    problem_at(Place, '~q could run programs, touch files or change the database, so nothing \c
+                       was run. Remove it, or pass --trust if you trust its author.', [Culprit]).
+refuse(instantiation_error, Context, Session) :-
+    !,
+    culprit(Session, call(_), Context, _, Place),
+    problem_at(Place, 'a goal here is only known when it runs, so it cannot be checked. \c
+                       Write the goal out, or pass --trust if you trust its author.', []).
+refuse(Formal, Context, _) :-
+    Formal = existence_error(procedure, Goal),
+    !,
+    indicator(Goal, Indicator),
+    throw(error(existence_error(procedure, Indicator), Context)).
+refuse(Formal, Context, _) :-
+    throw(error(Formal, Context)).
+
+% Name the goal that the user wrote, not the one deep in a library that was refused.
+culprit(Session, Goal, Context, Culprit, Place) :-
+    (   subsumes_term(sandbox(_, _), Context)
+    ->  arg(2, Context, Callers)
+    ;   Callers = []
+    ),
+    (   member(Suspect, [Goal|Callers]),
+        indicator(Suspect, Culprit),
+        source_clause(Session, _, Place, (_ :- Body), _),
+        called_goal(Body, Written),
+        nonvar(Written),
+        indicator(Written, Culprit)
+    ->  true
+    ;   outermost([Goal|Callers], Outermost),
+        indicator(Outermost, Culprit),
+        Place = nowhere
+    ).
+
+outermost([_, Caller|Callers], Outermost) :-
+    \+ predicate_property(Caller, meta_predicate(_)),
+    !,
+    outermost([Caller|Callers], Outermost).
+outermost([Goal|_], Goal).
+
+indicator(Qualified, Name/Arity) :-
+    strip_module(Qualified, _, Goal),
+    functor(Goal, Name, Arity).

@@ -1,0 +1,216 @@
+:- module(protlog_loader,
+          [ load_file/5,                % +Session, +Kind, +Path, +Name, -Done
+            check_sequences/2           % +Session, -Done
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(jobs, [working_on/1]).
+:- use_module(problems, [problem/2, problem_of/2]).
+:- use_module(session, [trusted/1, source_clause/5, declared/3, local_predicate/2]).
+
+/** <module> Reading files into a session without running them
+
+consult/1 runs whatever directives and expansion hooks a file holds. Here each term is read and
+asserted instead, which is also about three times faster.
+*/
+
+%!  load_file(+Session, +Kind, +Path, +Name, -Done) is det.
+%
+%   Load the UTF-8 file at Path, which messages call Name. Kind is one of:
+%
+%     - facts: ground facts only. No directive is ever run.
+%     - program: clauses, whose source is kept.
+%     - either: a file that may be of both kinds.
+%
+%   @throws problem(at(Name, Line, Column), Message) at the first term that is refused.
+
+load_file(Session, Kind, Path, Name, done) :-
+    working_on(paused),
+    setup_call_cleanup(
+        open(Path, read, In, [encoding(utf8)]),
+        catch(load_terms(Kind, In, Session, Name), Error, locate(Error, In, Name)),
+        close(In)).
+
+locate(Error, In, Name) :-
+    (   Error = error(syntax_error(_), file(_, Line, Offset, _))
+    ->  Column is Offset + 1
+    ;   line_count(In, Line),
+        Column = 0
+    ),
+    problem_of(Error, problem(_, Message)),
+    throw(problem(at(Name, Line, Column), Message)).
+
+% Asking for quasi quotations keeps read_term/3 from running their parsers.
+load_terms(facts, In, Session, _) :-
+    !,
+    repeat,
+    read_term(In, Term, [module(Session), quasi_quotations(_)]),
+    (   Term == end_of_file
+    ->  !
+    ;   add_fact(Term, Session),
+        fail
+    ).
+load_terms(Kind, In, Session, Name) :-
+    repeat,
+    read_term(In, Term,
+              [module(Session), quasi_quotations(_), term_position(Start), variable_names(Names)]),
+    (   Term == end_of_file
+    ->  !
+    ;   Kind == either,
+        is_fact(Term)
+    ->  assertz(Session:Term),
+        fail
+    ;   stream_position_data(line_count, Start, Line),
+        add_term(Term, Session, at(Name, Line, 0), Names),
+        fail
+    ).
+
+is_fact(Term) :-
+    ground(Term),
+    callable(Term),
+    \+ reserved(Term).
+
+reserved((_ :- _)).
+reserved((:- _)).
+reserved((?- _)).
+reserved((_ --> _)).
+reserved((_ => _)).
+reserved(_:_).
+reserved([_|_]).
+reserved(term_expansion(_, _)).
+reserved(term_expansion(_, _, _, _)).
+reserved(goal_expansion(_, _)).
+reserved(goal_expansion(_, _, _, _)).
+
+add_fact(Term, Session) :-
+    is_fact(Term),
+    !,
+    assertz(Session:Term).
+add_fact(Term, Session) :-
+    directive(Term, Directive),
+    !,
+    (   declaration(Directive, Session)
+    ->  true
+    ;   problem('a fact file is only data, and this directive is not a declaration. \c
+                 Remove it, or move it to a background file.', [])
+    ).
+add_fact(Term, _) :-
+    callable(Term),
+    \+ reserved(Term),
+    !,
+    problem('this fact holds a variable. Put quotes round names that start with a capital, \c
+             as in \'IPR000023\'.', []).
+add_fact(_, _) :-
+    problem('a fact file is only data, and this is not a fact. \c
+             Rules belong in a background file (--background).', []).
+
+directive(Term, Directive) :-
+    nonvar(Term),
+    (   Term = (:- Directive)
+    ;   Term = (?- Directive)
+    ),
+    callable(Directive).
+
+add_term(Term, Session, _, _) :-
+    directive(Term, Directive),
+    !,
+    run_directive(Directive, Session).
+add_term(Term, Session, Place, Names) :-
+    translated(Term, Clause, Head),
+    (   callable(Head),
+        \+ reserved(Head)
+    ->  functor(Head, Name, Arity),
+        assertz(Session:Clause),
+        assertz(source_clause(Session, Name/Arity, Place, Clause, Names))
+    ;   problem('this is not a clause that can be loaded. Write Head :- Body, for a predicate \c
+                 of your own, with no module in front and no expansion hook.', [])
+    ).
+
+translated(Term, Term, Term) :-
+    var(Term),
+    !.
+translated((Head --> Body), Clause, ClauseHead) :-
+    !,
+    dcg_translate_rule((Head --> Body), Clause),
+    Clause = (ClauseHead :- _).
+translated((Head :- Body), (Head :- Body), Head) :-
+    !.
+translated(Fact, Fact, Fact).
+
+run_directive(Directive, Session) :-
+    declaration(Directive, Session),
+    !.
+run_directive(Directive, Session) :-
+    harmless(Directive, Session),
+    !,
+    assertz(declared(Session, directive, Directive)).
+run_directive(Directive, Session) :-
+    trusted(Session),
+    !,
+    working_on(0),
+    (   call(Session:Directive)
+    ->  working_on(paused),
+        assertz(declared(Session, directive, Directive))
+    ;   problem('this directive failed.', [])
+    ).
+run_directive(_, _) :-
+    problem('this directive could run programs or touch files, so it was not run. \c
+             Remove it, or pass --trust if you trust the file.', []).
+
+declaration(encoding(_), _).            % the text was decoded before it got here
+declaration(style_check(_), _).
+declaration(Directive, Session) :-
+    Directive =.. [Kind, Specification],
+    memberchk(Kind, [dynamic, discontiguous, multifile]),
+    declare_each(Specification, Kind, Session).
+
+harmless(table(Specification), Session) :-
+    declare_each(Specification, table, Session),
+    forall(indicator(Specification, Indicator), table(Session:Indicator)).
+harmless(op(Priority, Type, Name), Session) :-
+    atom(Name),
+    op(Priority, Type, Session:Name).
+harmless(set_prolog_flag(double_quotes, Value), Session) :-
+    set_prolog_flag(Session:double_quotes, Value).
+harmless(Directive, _) :-               % these libraries load by themselves when called
+    ground(Directive),
+    Directive =.. [Load, library(Library)|_],
+    memberchk(Load, [use_module, ensure_loaded]),
+    memberchk(Library, [ aggregate, apply, assoc, dicts, dif, error, lists, ordsets, pairs,
+                         solution_sequences, strings, tabling, ugraphs, when, yall ]).
+
+declare_each(Specification, Kind, Session) :-
+    ground(Specification),
+    forall(indicator(Specification, Indicator), plain_indicator(Indicator)),
+    forall(indicator(Specification, Indicator),
+           ( dynamic(Session:Indicator),
+             assertz(declared(Session, Kind, Indicator))
+           )).
+
+indicator((First, Rest), Indicator) :-
+    !,
+    (   indicator(First, Indicator)
+    ;   indicator(Rest, Indicator)
+    ).
+indicator(List, Indicator) :-
+    is_list(List),
+    !,
+    member(Indicator, List).
+indicator(Indicator, Indicator).
+
+plain_indicator(Name/Arity) :-
+    atom(Name),
+    integer(Arity).
+
+%!  check_sequences(+Session, -Done) is det.
+%
+%   @throws problem(_, _) if one id has two different sequences.
+
+check_sequences(Session, done) :-
+    (   local_predicate(Session, sequence(_, _)),
+        clause(Session:sequence(Id, First), true),
+        clause(Session:sequence(Id, Second), true),
+        First \== Second
+    ->  problem('the id ~w has two different sequences. Give each protein an id of its own, \c
+                 for example with the genome\'s name in front.', [Id])
+    ;   true
+    ).

@@ -1,0 +1,88 @@
+:- module(protlog_session,
+          [ open_session/3,             % +Session, +Trusted, -Done
+            close_session/2,            % +Session, -Done
+            declare/3,                  % +Session, +Indicators, -Done
+            predicates/2,               % +Session, -Indicators
+            relations/2,                % +Session, -Indicators
+            local_predicate/2,          % +Session, ?Head
+            trusted/1,                  % ?Session
+            source_clause/5,            % ?Session, ?Indicator, ?Place, ?Clause, ?Names
+            declared/3,                 % ?Session, ?Kind, ?Specification
+            symbol_table/2              % ?Session, ?Trie
+          ]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(lists), [member/2]).
+
+/** <module> Sessions: one module for each set of files that are loaded together
+
+Every predicate of a session is dynamic, so that the prover can read its clauses.
+*/
+
+%!  trusted(?Session) is nondet.
+%!  source_clause(?Session, ?Indicator, ?Place, ?Clause, ?VariableNames) is nondet.
+%!  declared(?Session, ?Kind, ?Specification) is nondet.
+%!  symbol_table(?Session, ?Trie) is nondet.
+%
+%   What is kept about a session beside its clauses.
+
+:- dynamic trusted/1, source_clause/5, declared/3, symbol_table/2.
+
+%!  open_session(+Session, +Trusted:boolean, -Done) is det.
+
+open_session(Session, Trusted, done) :-
+    set_module(Session:base(system)),
+    trie_new(Trie),
+    assertz(symbol_table(Session, Trie)),
+    forall(Trusted == true, assertz(trusted(Session))).
+
+%!  close_session(+Session, -Done) is det.
+%
+%   Free a session's memory, in the background: nobody needs to wait for it.
+
+close_session(Session, done) :-
+    thread_create(empty(Session), _, [detached(true)]).
+
+empty(Session) :-
+    forall(local_predicate(Session, Head), retractall(Session:Head)),
+    retractall(trusted(Session)),
+    retractall(source_clause(Session, _, _, _, _)),
+    retractall(declared(Session, _, _)),
+    retractall(symbol_table(Session, _)).
+
+%!  declare(+Session, +Indicators, -Done) is det.
+%
+%   Make predicates false, rather than unknown, until they get clauses.
+
+declare(Session, Indicators, done) :-
+    forall(member(Indicator, Indicators), dynamic(Session:Indicator)).
+
+%!  local_predicate(+Session, ?Head) is nondet.
+%
+%   Head is defined or declared by the session's own files. Never autoloads a library.
+
+local_predicate(Session, Head) :-
+    current_predicate(_, Session:Head),
+    predicate_property(Session:Head, dynamic),
+    predicate_property(Session:Head, implementation_module(Session)),
+    functor(Head, Name, _),
+    \+ sub_atom(Name, 0, _, _, $).
+
+%!  predicates(+Session, -Indicators) is det.
+
+predicates(Session, Indicators) :-
+    findall(Name/Arity, ( local_predicate(Session, Head), functor(Head, Name, Arity) ), Indicators).
+
+%!  relations(+Session, -Indicators) is det.
+%
+%   The predicates that got facts from a fact file.
+
+relations(Session, Indicators) :-
+    findall(Name/Arity,
+            ( local_predicate(Session, Head),
+              functor(Head, Name, Arity),
+              predicate_property(Session:Head, number_of_clauses(All)),
+              aggregate_all(count, source_clause(Session, Name/Arity, _, _, _), Written),
+              All > Written
+            ),
+            Unsorted),
+    sort(Unsorted, Indicators).

@@ -1,0 +1,140 @@
+"""A set of files loaded together in SWI-Prolog, apart from all others."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, Self
+
+from protlog.engine import bridge
+from protlog.kb import contract
+from protlog.kb.errors import InputError, did_you_mean
+from protlog.kb.files import FilePath, read_text
+from protlog.kb.terms import Compound, Predicate, Term, Var
+
+DEFAULT_TIME_LIMIT = 20.0
+
+FileKind = Literal["facts", "program", "either"]
+Place = tuple[str | None, int | None, int | None]
+
+_session_numbers = itertools.count()
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """What some goals can reach."""
+
+    local: frozenset[Predicate]
+    unknown: dict[Predicate, Place]
+    pure: bool
+    """Whether binding an argument before the call only selects among the answers."""
+
+
+@dataclass(frozen=True)
+class Definition:
+    place: Place
+    shared: bool
+    """Whether fact files may add to it."""
+
+
+class Session:
+    """Unless `trust` is set, its goals cannot run programs, touch files or change clauses.
+
+    `time_limit` is the seconds that one goal may take for one example.
+    """
+
+    def __init__(self, trust: bool = False, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
+        self.name = f"protlog_session_{next(_session_numbers)}"
+        self.time_limit = time_limit
+        self.call("session", "open_session", "true" if trust else "false")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.call("session", "close_session")
+
+    def call(self, library: str, name: str, *args: Term) -> Any:
+        """The result of one of our own predicates, which takes the session first."""
+        return bridge.run(bridge.Job(library, Compound(name, (self.name, *args)))).result
+
+    def limited(
+        self, library: str, name: str, *args: Term, describe: Callable[[int], str] | None = None
+    ) -> bridge.Job:
+        """A job that runs users' goals, and so has the time limit."""
+        return bridge.Job(library, Compound(name, (self.name, *args)), self.time_limit, describe)
+
+    def load_text(self, text: str | Iterable[str], name: str, kind: FileKind) -> None:
+        with TemporaryDirectory(prefix="protlog-") as folder:
+            path = Path(folder, "source.pl")
+            with path.open("w", encoding="utf-8", newline="\n") as out:
+                out.writelines([text] if isinstance(text, str) else text)
+            job = self.limited("loader", "load_file", kind, str(path), name)
+            bridge.run(job)
+
+    def load_files(self, paths: Iterable[FilePath], kind: FileKind) -> None:
+        for path in paths:
+            self.load_text(read_text(path), str(path), kind)
+            if kind != "program":
+                self._check_sequences(path)
+
+    def _check_sequences(self, path: FilePath) -> None:
+        try:
+            self.call("loader", "check_sequences")
+        except InputError as error:
+            raise InputError(str(error), path) from None
+
+    def declare(self, predicates: Iterable[Predicate] = contract.ARGUMENTS) -> None:
+        """Make predicates false, rather than unknown, where they have no clauses."""
+        self.call("session", "declare", tuple(each.as_term() for each in predicates))
+
+    def relations(self) -> list[Predicate]:
+        """The predicates that got facts from a fact file."""
+        return [Predicate(*term.args) for term in self.call("session", "relations")]
+
+    def definitions(self) -> dict[Predicate, Definition]:
+        """The predicates that program files define."""
+        written = (term.args for term in self.call("dependencies", "written_predicates"))
+        return {
+            Predicate(*indicator.args): Definition(bridge.place_of(place), shared == "true")
+            for indicator, place, shared in written
+        }
+
+    def dependencies(self, goals: Iterable[Term]) -> Dependencies:
+        local, unknown, pure = self.call("dependencies", "dependencies", tuple(goals)).args
+        return Dependencies(
+            frozenset(Predicate(*term.args) for term in local),
+            {Predicate(*term.args[0].args): bridge.place_of(term.args[1]) for term in unknown},
+            pure == "true",
+        )
+
+    def check(self, goals: Iterable[Term]) -> Dependencies:
+        """Refuse goals that reach an unknown predicate or an unsafe one."""
+        goals = tuple(goals)
+        needs = self.dependencies(goals)
+        for predicate, place in needs.unknown.items():
+            raise InputError(self.unknown_message(predicate), *place)
+        self.call("guard", "check_goals", goals)
+        return needs
+
+    def unknown_message(self, predicate: Predicate) -> str:
+        known = [Predicate(*term.args) for term in self.call("session", "predicates")]
+        namesakes = [each for each in known if each.name == predicate.name]
+        hint = did_you_mean(str(predicate), map(str, namesakes or known))
+        return f"there is no predicate {predicate}.{hint or ' Give it facts or clauses.'}"
+
+    def source_text(self, predicates: Iterable[Predicate]) -> str:
+        """The clauses of predicates from program files, with the directives that they need."""
+        indicators = tuple(each.as_term() for each in predicates)
+        return str(self.call("dependencies", "source_text", indicators).text)
+
+
+def most_general_goal(predicate: Predicate) -> Term:
+    arguments = tuple(Var("_") for _ in range(predicate.arity))
+    return Compound(predicate.name, arguments) if arguments else predicate.name

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from protlog.kb.errors import InputError
+from protlog.cli.options import refuse_overwriting
 
 
 def facts(
@@ -48,8 +48,7 @@ def facts(
     from protlog.kb.descriptors import Resources, genome_facts
 
     inputs = [proteins, hits, reference, interpro, labels, hierarchy, go, *(mapping or [])]
-    if output and output.is_file() and output.resolve() in {p.resolve() for p in inputs if p}:
-        raise InputError("this is one of the input files. Give -o another name.", output)
+    refuse_overwriting(output, inputs)
     kb = genome_facts(
         proteins,
         Resources.read(reference=reference, hierarchy=hierarchy, go=go, mappings=mapping or []),

@@ -1,12 +1,20 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
+import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+from protlog.cli import bias
+from protlog.cli.annotate import annotate
+from protlog.cli.demo import demo
 from protlog.cli.evaluate import evaluate
+from protlog.cli.explain import explain
 from protlog.cli.facts import facts
+from protlog.cli.learn import learn
+from protlog.cli.query import query
 from protlog.kb.errors import InputError
 
 app = typer.Typer(
@@ -18,16 +26,31 @@ app = typer.Typer(
 )
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"protlog {version('protlog')}")
+        raise typer.Exit
+
+
 @app.callback()
-def options() -> None:
+def global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     pass
 
 
-app.command()(facts)
-app.command()(evaluate)
+for command in (demo, facts, learn, annotate, explain, query, evaluate):
+    app.command()(command)
+app.add_typer(bias.app, name="bias")
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     log = logging.getLogger("protlog")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -48,6 +48,11 @@ class Reply:
     codes: str
 
 
+def start() -> None:
+    """Start SWI-Prolog now rather than at its first use, to learn early if it is missing."""
+    _load("jobs")
+
+
 def run(job: Job) -> Reply:
     return run_together([job])[0]
 
@@ -57,7 +62,7 @@ def run_together(jobs: Sequence[Job]) -> list[Reply]:
     names = [f"protlog_job_{threading.get_ident()}_{index}" for index in range(len(jobs))]
     for job in jobs:
         _load(job.library)
-    _load("jobs")
+    start()
     try:
         for name, job in zip(names, jobs, strict=True):
             # Failing afterwards keeps pyswip from converting the goal's variables.

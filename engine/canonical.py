@@ -13,7 +13,6 @@ _TOKEN = re.compile(
     rf"""'[^'\\]*(?:{_ESCAPE}[^'\\]*)*'\(?|"[^"\\]*(?:{_ESCAPE}[^"\\]*)*"|\[\]\(?|\{{\}}\(?"""
     r"""|[^'",()\[\]{}|]+\(?|[^,]"""
 )
-_ESCAPES = re.compile(_ESCAPE)
 _CONTROLS = dict(zip("abefnrstv", "\a\b\x1b\f\n\r \t\v", strict=True))
 _CLOSERS = frozenset(")]}|")
 
@@ -55,7 +54,7 @@ def _constant(token: str) -> Term:
     if first == "'":
         return unescape(token[1:-1])
     if first == '"':
-        return String(unescape(token[1:-1]))
+        return String(unescape(token[1:-1], '"'))
     if "0" <= first <= "9" or (first == "-" and token[1:2].isdigit()):
         return _number(token)
     if first == "_" or first.isupper():
@@ -77,13 +76,15 @@ def _number(token: str) -> Number:
     return float(token) if "." in token or "e" in token else int(token)
 
 
-def unescape(text: str) -> str:
+def unescape(text: str, quote: str = "'") -> str:
     """The characters that the inside of a quoted atom or string stands for."""
-    return _ESCAPES.sub(_character, text) if "\\" in text else text
+    if "\\" not in text and quote not in text:
+        return text
+    return re.sub(f"{_ESCAPE}|{quote}{quote}", _character, text)
 
 
 def _character(match: re.Match[str]) -> str:
-    escape = match[0][1:].removesuffix("\\") or "\\"
+    escape = match[0][1:].removesuffix("\\") or "\\"  # a doubled quote loses its first too
     if len(match[0]) == 2:
         if escape not in _CONTROLS and escape not in "\\'\"`":
             raise InputError(f"\\{escape} is not a Prolog escape. Write a backslash as \\\\.")

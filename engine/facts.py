@@ -1,6 +1,5 @@
 """Moving facts and answers between SWI-Prolog and the fact store."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -59,14 +58,8 @@ def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
     """Read fact files, plain or compressed, into one knowledge base."""
     kb = KnowledgeBase()
     with Session() as session:
-        session.load_files([paths] if isinstance(paths, str | os.PathLike) else paths, "facts")
+        session.load_files(paths, "facts")
         importer = Importer(session, kb.symbols)
         for predicate in session.relations():
             kb.add_rows(predicate, importer.relation(predicate))
     return kb
-
-
-def send_facts(session: Session, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
-    """Load some relations of a knowledge base into a session."""
-    blocks = (block for predicate in predicates for block in kb.clauses(predicate))
-    session.load_text(blocks, "the knowledge base", "facts")

@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from protlog.engine import bridge
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath, read_text
-from protlog.kb.terms import Compound, Predicate, Term, Var
+from protlog.kb.files import FilePath, as_paths, read_text
+from protlog.kb.terms import Compound, Predicate, Term
 
-DEFAULT_TIME_LIMIT = 20.0
+if TYPE_CHECKING:
+    from protlog.kb.store import KnowledgeBase
 
 FileKind = Literal["facts", "program", "either"]
 Place = tuple[str | None, int | None, int | None]
@@ -78,21 +80,30 @@ class Session:
             job = self.limited("loader", "load_file", kind, str(path), name)
             bridge.run(job)
 
-    def load_files(self, paths: Iterable[FilePath], kind: FileKind) -> None:
-        for path in paths:
+    def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
+        for path in as_paths(paths):
             self.load_text(read_text(path), str(path), kind)
             if kind != "program":
                 self._check_sequences(path)
+
+    def load_store(self, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
+        """Load some relations of a knowledge base."""
+        blocks = (block for predicate in predicates for block in kb.clauses(predicate))
+        self.load_text(blocks, "the knowledge base", "facts")
 
     def _check_sequences(self, path: FilePath) -> None:
         try:
             self.call("loader", "check_sequences")
         except InputError as error:
-            raise InputError(str(error), path) from None
+            raise error.at(path) from None
 
     def declare(self, predicates: Iterable[Predicate] = contract.ARGUMENTS) -> None:
         """Make predicates false, rather than unknown, where they have no clauses."""
         self.call("session", "declare", tuple(each.as_term() for each in predicates))
+
+    def solutions(self, template: Term, goal: Term) -> list[Term]:
+        """As `findall/3`, for a goal that is known to be safe."""
+        return list(bridge.run(self.limited("calls", "solutions", template, goal)).result)
 
     def relations(self) -> list[Predicate]:
         """The predicates that got facts from a fact file."""
@@ -118,23 +129,19 @@ class Session:
         """Refuse goals that reach an unknown predicate or an unsafe one."""
         goals = tuple(goals)
         needs = self.dependencies(goals)
-        for predicate, place in needs.unknown.items():
-            raise InputError(self.unknown_message(predicate), *place)
+        self.refuse_unknown(needs)
         self.call("guard", "check_goals", goals)
         return needs
 
-    def unknown_message(self, predicate: Predicate) -> str:
-        known = [Predicate(*term.args) for term in self.call("session", "predicates")]
-        namesakes = [each for each in known if each.name == predicate.name]
-        hint = did_you_mean(str(predicate), map(str, namesakes or known))
-        return f"there is no predicate {predicate}.{hint or ' Give it facts or clauses.'}"
+    def refuse_unknown(self, needs: Dependencies) -> None:
+        for predicate, place in needs.unknown.items():
+            known = [Predicate(*term.args) for term in self.call("session", "predicates")]
+            namesakes = [each for each in known if each.name == predicate.name]
+            hint = did_you_mean(str(predicate), map(str, namesakes or known))
+            remedy = hint or " Load a file that defines it."
+            raise InputError(f"there is no predicate {predicate}.{remedy}", *place)
 
     def source_text(self, predicates: Iterable[Predicate]) -> str:
         """The clauses of predicates from program files, with the directives that they need."""
         indicators = tuple(each.as_term() for each in predicates)
         return str(self.call("dependencies", "source_text", indicators).text)
-
-
-def most_general_goal(predicate: Predicate) -> Term:
-    arguments = tuple(Var("_") for _ in range(predicate.arity))
-    return Compound(predicate.name, arguments) if arguments else predicate.name

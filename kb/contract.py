@@ -35,5 +35,6 @@ ARGUMENTS: dict[Predicate, tuple[str, ...]] = {
 PROTEIN = Predicate("protein", 1)
 CLASS = Predicate("class", 2)
 SUBCLASS = Predicate("subclass", 2)
+INTERPRO = Predicate("interpro", 2)
 LABEL = Predicate("label", 2)
 EVIDENCE = Predicate("evidence", 2)

@@ -16,6 +16,13 @@ class InputError(ValueError):
         column: int | None = None,
     ) -> None:
         super().__init__(located(message, file, line, column))
+        self.file = file
+
+    def at(
+        self, file: str | PathLike[str] | None, line: int | None = None, column: int | None = None
+    ) -> "InputError":
+        """This error at a place, unless it has one already."""
+        return self if self.file else InputError(str(self), file, line, column)
 
 
 def located(

@@ -110,8 +110,8 @@ class KnowledgeBase:
     def clauses(self, predicate: Predicate) -> Iterator[str]:
         """The facts of a predicate as Prolog source, in blocks of many lines."""
         name, rows = atom_text(predicate.name), self.rows(predicate)
-        if not predicate.arity and len(rows):
-            yield f"{name}.\n"
+        if not predicate.arity:
+            yield f"{name}.\n" * len(rows)
             return
         for start in range(0, len(rows), _FACTS_PER_BLOCK):
             columns = map(self.symbols.texts, rows[start : start + _FACTS_PER_BLOCK].T)

@@ -61,7 +61,10 @@ def _as_float(term: Term) -> float:
         return math.nan
     if isinstance(term, float):
         return term
-    if isinstance(term, int | Fraction) and abs(term) <= _LARGEST_EXACT_INTEGER:
+    if (
+        isinstance(term, int | Fraction)
+        and -_LARGEST_EXACT_INTEGER <= term <= _LARGEST_EXACT_INTEGER
+    ):
         return float(term)
     return math.nan
 

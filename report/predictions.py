@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
+from protlog.engine.rules import COLUMNS
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.formats.table import check_width, find_header, read_rows
 
 if TYPE_CHECKING:
     import pandas as pd
-
-COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
 
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")

@@ -2,9 +2,9 @@
           [ relation_codes/3,           % +Session, +Indicator, -Table
             answer_codes/6              % +Session, +Inputs, +Goal, +Outputs, +Rows, -Table
           ]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [list_to_set/2, member/2]).
 :- autoload(library(solution_sequences), [limit/2]).
-:- use_module(jobs, [working_on/1]).
+:- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(problems, [problem/2]).
 :- use_module(session, [symbol_table/2]).
 
@@ -32,19 +32,13 @@ relation_codes(Session, Name/Arity, Table) :-
 
 answer_codes(Session, Inputs, Goal, Outputs, Rows, Table) :-
     findall(Term,
-            ( numbered(Rows, 0, Index, Inputs),
-              working_on(Index),
+            ( each_item(Rows, Index, Inputs),
               answer(Outputs, Session:Goal),
               member(Term, [Index|Outputs])
             ),
             Terms),
     working_on(paused),
     coded(Session, Terms, Table).
-
-numbered([Row|_], Index, Index, Row).
-numbered([_|Rows], Index0, Index, Row) :-
-    Index1 is Index0 + 1,
-    numbered(Rows, Index1, Index, Row).
 
 answer([], Goal) :-
     once(Goal).
@@ -55,7 +49,7 @@ answer([First|Rest], Goal) :-
     ->  problem('there is no end to the answers: stopped after ~D.', [Most])
     ;   \+ ground(Answers)
     ->  problem('an answer leaves an output without a value. Make every clause bind it.', [])
-    ;   sort(Answers, Distinct),
+    ;   list_to_set(Answers, Distinct),
         member([First|Rest], Distinct)
     ).
 

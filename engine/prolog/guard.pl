@@ -60,10 +60,11 @@ takes_write_options(Format) :-
 
 :- multifile sandbox:safe_primitive/1.
 
-sandbox:safe_primitive(system:Goal) :-
-    memberchk(Goal, [nl, tab(_), write(_), print(_), writeq(_), write_canonical(_)]).
-sandbox:safe_primitive(Goal) :-
-    memberchk(Goal, [nl, write(_), writeq(_), write_canonical(_)]).
+sandbox:safe_primitive(system:tab(_)).
+sandbox:safe_primitive(system:nl).
+sandbox:safe_primitive(system:write(_)).
+sandbox:safe_primitive(system:writeq(_)).
+sandbox:safe_primitive(system:write_canonical(_)).
 
 %!  check_goals(+Session, +Goals, -Done) is det.
 %

@@ -2,8 +2,10 @@
           [ start_job/2,                % +Id, :Goal
             poll_job/3,                 % +Id, +Seconds, -Reply
             stop_job/1,                 % +Id
-            working_on/1                % +Item
+            working_on/1,               % +Item
+            each_item/3                 % +Items, -Index, -Item
           ]).
+:- use_module(library(lists), [nth0/3]).
 :- use_module(problems, [problem_of/2]).
 
 /** <module> Goals run for Python, each in a thread of its own
@@ -82,3 +84,11 @@ working_on(Item) :-
     ->  set_flag(Id, Item)
     ;   true
     ).
+
+%!  each_item(+Items, -Index, -Item) is nondet.
+%
+%   Each item in turn, from index 0, with the job's clock restarted for each.
+
+each_item(Items, Index, Item) :-
+    nth0(Index, Items, Item),
+    working_on(Index).

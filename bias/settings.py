@@ -1,0 +1,107 @@
+"""The settings that a bias file may hold, and the values that each accepts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from protlog.kb.errors import InputError, did_you_mean
+from protlog.kb.terms import Compound, Term, plain_text, term_text
+
+
+@dataclass
+class Settings:
+    """The defaults are ACE's."""
+
+    minimal_cases: int | None = None
+    """Left open because its default depends on the task."""
+    heuristic: str = "gainratio"
+    pruning: str = "c45"
+    confidence_level: float = 0.25
+    accuracy: float = 1.0
+    tilde_maxdepth: int | None = None
+    max_lookahead: int = 1
+    typed_language: str = "no"
+    intra_literal_sharing: str = "yes"
+    discretization: int = 0
+    discretize: str = "entropy"
+    classes: tuple[Term, ...] = ()
+
+    def assign(self, name: str, value: Term) -> None:
+        rule = _RULES[name]
+        if not rule.accepts(value):
+            hint = did_you_mean(plain_text(value), rule.words)
+            raise InputError(f"{name} must be {rule.wanted}, not {term_text(value)}.{hint}")
+        setattr(self, name, rule.convert(value))
+
+
+class _Rule(NamedTuple):
+    wanted: str
+    accepts: Callable[[Any], bool]
+    convert: Callable[[Any], object] = lambda value: value
+    words: tuple[str, ...] = ()
+
+
+def _one_of(*words: str) -> _Rule:
+    return _Rule(f"one of {', '.join(words)}", lambda value: value in words, words=words)
+
+
+def _whole_from(lowest: int) -> _Rule:
+    return _Rule(f"a whole number from {lowest}", lambda n: isinstance(n, int) and n >= lowest)
+
+
+def _share_up_to(highest: float) -> _Rule:
+    wanted = f"a number above 0 and at most {highest:g}"
+    return _Rule(wanted, lambda share: isinstance(share, int | float) and 0 < share <= highest)
+
+
+def _is_bounds(value: Term) -> bool:
+    match value:
+        case Compound("bounds", (int(count),)):
+            return count > 0
+    return False
+
+
+_RULES = {
+    "minimal_cases": _whole_from(1),
+    "heuristic": _one_of("gainratio", "gain"),
+    "pruning": _one_of("c45", "c45_nosafepruning", "safe", "none"),
+    "confidence_level": _share_up_to(0.5),
+    "accuracy": _share_up_to(1),
+    "tilde_maxdepth": _Rule(
+        "a whole number or inf",
+        lambda depth: depth == "inf" or _whole_from(0).accepts(depth),
+        lambda depth: None if depth == "inf" else depth,
+    ),
+    "max_lookahead": _whole_from(0),
+    "typed_language": _one_of("yes", "no"),
+    "intra_literal_sharing": _one_of("yes", "no"),
+    "discretization": _Rule(
+        "bounds(N), with N from 1, or none",
+        lambda value: value == "none" or _is_bounds(value),
+        lambda value: 0 if value == "none" else value.args[0],
+    ),
+    "discretize": _one_of("entropy", "equal_freq"),
+    "classes": _Rule("a list", lambda value: isinstance(value, tuple)),
+}
+NAMES = frozenset(_RULES)
+
+IGNORED = frozenset(
+    """combination_rule execute granularity language_warnings load_package log_queries m_estimate
+    minfreq outerloop output_options prune_rules query_batch_size report_timings resume
+    sampling_strategy talking tilde_rst_optimization transform_queries use_package use_packs
+    write_predictions""".split()
+)
+"""These concern only ACE's speed or its reports, as does any name that starts with `warmr_`."""
+
+UNSUPPORTED: dict[str, Term | None] = {
+    "load": "key",
+    "tilde_mode": "classify",
+    "stopping_criterion": "mincases",
+    "exhaustive_lookahead": 0,
+    "max_query_len": "inf",
+    "query_length_bias": "short",
+    "random_test_set": 0,
+    "random_validation_set": 0,
+    **dict.fromkeys("aggcondition auto_lookahead constraint euclid ftest root warmode".split()),
+}
+"""ACE settings that would change the tree, each with the value, if any, that changes nothing."""

@@ -1,0 +1,48 @@
+"""`protlog explain`: the proof behind a call, or the reason for its absence."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from protlog.cli import options
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    PROLOG = "prolog"
+
+
+def explain(
+    rules: options.RulesFile,
+    fact_files: options.FactFiles,
+    protein: Annotated[str, Argument(metavar="PROTEIN", help="The protein's id.")],
+    class_: Annotated[
+        str | None, Option("--class", metavar="C", help="Ask why this class, or why not.")
+    ] = None,
+    format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TEXT,
+    full: Annotated[bool, Option("--full", help="List every test that failed.")] = False,
+    threshold: options.Threshold = None,
+    any_evidence: options.AnyEvidence = False,
+    trust: options.Trust = False,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+) -> None:
+    """Show why a protein got its call, why it got none, or why it did not get a class."""
+    from protlog.engine.rules import Annotator
+
+    with Annotator(
+        rules,
+        fact_files,
+        threshold=threshold,
+        any_evidence=any_evidence,
+        trust=trust,
+        time_limit=time_limit,
+    ) as annotator:
+        explanation = annotator.explain(protein, class_, full)
+    if format_ is Format.JSON:
+        print(json.dumps(explanation.json, indent=2, ensure_ascii=False))
+    else:
+        print(explanation.text if format_ is Format.TEXT else explanation.prolog, end="")

@@ -1,0 +1,74 @@
+:- module(protlog_proof_json,
+          [ explanation_json/3          % +Session, +Explanation, -Json
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(wording).
+
+/** <module> Explanations in the shape of JSON
+
+An object is json([Key-Value, ...]) and null is json(null). Python writes the text.
+*/
+
+%!  explanation_json(+Session, +Explanation, -Json) is det.
+
+explanation_json(Session, Explanation, json(Pairs)) :-
+    Explanation = explanation(P, Answer, Calls, Decisions, Misses),
+    answer_text(Session, Explanation, Text),
+    Answer =.. [Kind|Arguments],
+    answer_parts(Kind, Arguments, Class, Reason),
+    maplist(call_json(Session), Calls, CallsJson),
+    maplist(decision_json(Session), Decisions, DecisionsJson),
+    maplist(miss_json(Session), Misses, MissesJson),
+    Pairs = [ protein-P, class-Class, answer-Kind, reason-Reason, text-Text, calls-CallsJson,
+              decisions-DecisionsJson, misses-MissesJson ].
+
+answer_parts(called, [], json(null), json(null)).
+answer_parts(called, [Class], Class, json(null)).
+answer_parts(no_call, [Reason], json(null), Name) :-
+    functor(Reason, Name, _).
+answer_parts(not_called, [Class, Reason], Class, Name) :-
+    functor(Reason, Name, _).
+
+call_json(Session, call(Class, Confidence, Rule),
+          json([class-Class, name-Name, confidence-Confidence, rule-Rule])) :-
+    (   name_of(Session, Class, Name)
+    ->  true
+    ;   Name = json(null)
+    ).
+
+decision_json(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), json(Pairs)) :-
+    maplist(step_json(Session), Steps, StepsJson),
+    maplist(failure_json(Session), Failures, FailuresJson),
+    rule_pairs(Tree, Rule, Outcome, Support, Pairs, [proof-StepsJson, failed-FailuresJson]).
+
+miss_json(Session, miss(Tree, Rule, Outcome, Support, Obstacle), json(Pairs)) :-
+    (   Obstacle == outranked
+    ->  Failure = json(null)
+    ;   failure_json(Session, Obstacle, Failure)
+    ),
+    rule_pairs(Tree, Rule, Outcome, Support, Pairs, [failed-Failure]).
+
+rule_pairs(Tree, Rule, Outcome, Support, Pairs, Rest) :-
+    Confidence is float(Support),
+    (   Support = Right/Seen
+    ->  true
+    ;   Right = json(null),
+        Seen = json(null)
+    ),
+    Pairs = [ tree-Tree, rule-Rule, outcome-Outcome, confidence-Confidence, right-Right, seen-Seen
+            | Rest ].
+
+step_json(Session, Step, json([kind-Kind, goal-Source, text-Text, proof-Inner])) :-
+    Step =.. [Kind, Goal|More],
+    goal_text(Goal, Source),
+    step_text(Session, Step, Text),
+    (   More = [Steps]
+    ->  maplist(step_json(Session), Steps, Inner)
+    ;   Inner = []
+    ).
+
+failure_json(Session, Failure, json([goal-Source, text-Text, held-Held])) :-
+    Failure = failed(Steps, Goal),
+    goal_text(Goal, Source),
+    failure_text(Session, Failure, Text),
+    maplist(step_json(Session), Steps, Held).

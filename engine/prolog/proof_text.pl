@@ -1,0 +1,107 @@
+:- module(protlog_proof_text,
+          [ print_explanation/3,        % +Session, +Explanation, +Detail
+            print_steps/3               % +Session, +Steps, +Indent
+          ]).
+:- use_module(library(apply), [partition/4]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(wording).
+
+/** <module> Explanations as text
+*/
+
+%!  print_explanation(+Session, +Explanation, +Detail) is det.
+%
+%   Detail is `full`, or `short` to list only the first few of a tree's failed tests.
+
+print_explanation(Session, Explanation, Detail) :-
+    Explanation = explanation(_, Answer, _, Decisions, Misses),
+    answer_text(Session, Explanation, Text),
+    format('~w~n', [Text]),
+    forall(member(Decision, Decisions), print_decision(Session, Decision, Answer, Detail)),
+    (   Misses == []
+    ->  true
+    ;   format('~nThe rules that could have given it:~n'),
+        print_some(Misses, Detail, 5, 2, print_miss(Session))
+    ).
+
+print_decision(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), Answer, Detail) :-
+    question_text(Session, Tree, Outcome, Question),
+    support_text(Support, Record),
+    format('~n~w~n  by rule ~w, ~w~n', [Question, Rule, Record]),
+    (   Steps == []
+    ->  format('  which applies when no earlier rule does~n')
+    ;   format('  because~n'),
+        print_steps(Session, Steps, 4)
+    ),
+    (   Failures == []
+    ->  true
+    ;   Outcome = not(_), Detail == short, Answer \= no_call(no_claim)
+    ->  length(Failures, Count),
+        format('  earlier tests that failed: ~d~n', [Count])
+    ;   format('  after these tests failed~n'),
+        partition(nearly_held, Failures, Near, Others),
+        append(Near, Others, Ordered),
+        print_some(Ordered, Detail, 3, 4, print_failure(Session))
+    ).
+
+nearly_held(failed([_|_], _)).
+
+question_text(Session, top(Class), Outcome, Text) :-
+    ( Outcome == Class -> Reply = 'Yes' ; Outcome == not(Class) -> Reply = 'No' ),
+    !,
+    titled(Session, Class, Title),
+    format(atom(Text), 'Is it ~w? ~w', [Title, Reply]).
+question_text(Session, Tree, Outcome, Text) :-
+    (   Outcome = only(_)
+    ->  Reply = 'None in particular'
+    ;   titled(Session, Outcome, Reply)
+    ),
+    (   Tree = under(Parent)
+    ->  format(atom(Text), 'Which kind of ~w? ~w', [Parent, Reply])
+    ;   format(atom(Text), 'Which class? ~w', [Reply])
+    ).
+
+print_miss(Session, miss(_, Rule, Outcome, Support, Obstacle)) :-
+    (   Obstacle == outranked
+    ->  Why = 'it holds, but a rule above decided first'
+    ;   failure_text(Session, Obstacle, Why)
+    ),
+    format('  ~w for ~w (~w): ~w~n', [Rule, Outcome, Support, Why]).
+
+print_failure(Session, Failure) :-
+    failure_text(Session, Failure, Text),
+    format('    ~w~n', [Text]).
+
+:- meta_predicate print_some(+, +, +, +, 1).
+
+print_some(Items, Detail, Most, Indent, Print) :-
+    length(Shown, Most),
+    (   Detail == short,
+        append(Shown, Hidden, Items),
+        Hidden = [_, _|_]
+    ->  forall(member(Item, Shown), call(Print, Item)),
+        length(Hidden, Count),
+        format('~*c... and ~d more~n', [Indent, 0'\s, Count])
+    ;   forall(member(Item, Items), call(Print, Item))
+    ).
+
+%!  print_steps(+Session, +Steps, +Indent) is det.
+%
+%   Each goal as Prolog, then its meaning as a comment, then the steps that prove it.
+
+print_steps(Session, Steps, Indent) :-
+    forall(member(Step, Steps), print_step(Session, Step, Indent)).
+
+print_step(Session, Step, Indent) :-
+    (   Step = absent(Absent)
+    ->  Goal = (\+ Absent)
+    ;   arg(1, Step, Goal)
+    ),
+    goal_text(Goal, Source),
+    step_text(Session, Step, Meaning),
+    (   Meaning == ''
+    ->  format('~*c~w~n', [Indent, 0'\s, Source])
+    ;   format('~*c~w   % ~w~n', [Indent, 0'\s, Source, Meaning])
+    ),
+    Deeper is Indent + 2,
+    forall(Step = derived(_, Inner), print_steps(Session, Inner, Deeper)).

@@ -1,0 +1,239 @@
+"""A rules file running on facts in SWI-Prolog: its calls, its scores and its proofs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from protlog.engine import bridge
+from protlog.engine.evidence import check_evidence
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.session import Session
+from protlog.kb import contract
+from protlog.kb.errors import InputError, did_you_mean
+from protlog.kb.files import FilePath, read_text
+from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from protlog.kb.store import KnowledgeBase
+
+RULES_FORMAT = 1
+COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
+
+_FORMAT = Predicate("rules_format", 1)
+_LEAST_EXAMPLES_PER_THREAD = 200
+
+
+class Prediction(NamedTuple):
+    """A most specific class of a protein. With no call, only `protein` and `note` are set."""
+
+    protein: str
+    class_: str = ""
+    name: str = ""
+    confidence: float | None = None
+    rule: str = ""
+    note: str = ""
+
+
+class Score(NamedTuple):
+    example: Term
+    class_: Term
+    confidence: float
+    rule: Term
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One proof in three forms."""
+
+    text: str
+    json: dict[str, Any]
+    prolog: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class RulesText:
+    """The source of a rules file that is not on disk."""
+
+    text: str
+
+
+class Annotator:
+    """Rules loaded together with the facts of the proteins that they are to judge.
+
+    `facts` is one or more fact files, or a knowledge base. `threshold` overrides the rules' own.
+    Facts that lack a kind of evidence which the rules use are refused, unless `any_evidence`.
+    """
+
+    def __init__(
+        self,
+        rules: FilePath | RulesText,
+        facts: FilePath | Iterable[FilePath] | KnowledgeBase,
+        *,
+        threshold: float | None = None,
+        any_evidence: bool = False,
+        trust: bool = False,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+    ) -> None:
+        self._session = session = Session(trust, time_limit)
+        self._source = "rules.pl" if isinstance(rules, RulesText) else str(rules)
+        try:
+            text = rules.text if isinstance(rules, RulesText) else read_text(rules)
+            if _FORMAT.name not in text:
+                raise InputError(
+                    "this is not a rules file. Give one from `protlog learn`.", self._source
+                )
+            session.load_text(text, self._source, "program")
+            _check_format(session, self._source)
+            session.declare()
+            needs = session.check(session.call("calls", "model_goals"))
+            self.examples = self._load_facts(facts, needs.local)
+            if not any_evidence:
+                check_evidence(session)
+            if threshold is not None:
+                session.call("calls", "set_threshold", checked_threshold(threshold))
+            session.call("calls", "remember_verdicts")
+        except BaseException:
+            session.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def rows(self) -> list[Prediction]:
+        """At least one row for every protein, in the order of the facts."""
+        return [_prediction(*row) for row in self._for_each_example("prediction_rows")]
+
+    def predictions(self) -> pd.DataFrame:
+        """`rows` as a frame, with the columns of `protlog annotate`."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows(), columns=list(COLUMNS)).astype({"confidence": float})
+
+    def scores(self) -> list[Score]:
+        """Every answer of `score/3`."""
+        return [Score(*row) for row in self._for_each_example("score_rows")]
+
+    def explain(self, protein: Term, class_: Term | None = None, full: bool = False) -> Explanation:
+        """Why a protein has its calls; or, given a class, why it has or lacks that one."""
+        example = _named(protein, self.examples, "protein", "the facts")
+        question: Term = "calls"
+        if class_ is not None:
+            question = compound("class", _named(class_, self._classes(), "class", "the rules"))
+        job = self._session.limited(
+            "explain", "renderings", example, question, "full" if full else "short"
+        )
+        text, json, prolog = bridge.run(job).result
+        return Explanation(text, _as_json(json), prolog)
+
+    def _load_facts(
+        self, facts: FilePath | Iterable[FilePath] | KnowledgeBase, needed: frozenset[Predicate]
+    ) -> list[Term]:
+        session, selected = self._session, None
+        if hasattr(facts, "relations"):
+            kb: Any = facts
+            session.load_store(kb, needed.intersection(kb.relations))
+            selected = None if kb.selection is None else kb.examples
+        else:
+            session.load_files(facts, "facts")
+        definitions = session.definitions()
+        for predicate in session.relations():
+            if predicate in definitions and not definitions[predicate].shared:
+                message = f"the facts hold {predicate}, which the rules define. Remove it from one."
+                raise InputError(message, *definitions[predicate].place)
+        if selected is not None:
+            return list(selected)
+        examples: list[Term] = list(bridge.run(session.limited("calls", "examples")).result)
+        if not examples:
+            raise InputError(
+                f"the facts name nothing to annotate: they need {contract.PROTEIN} facts, "
+                "as `protlog facts` writes, or the relations that the rules were learned from."
+            )
+        return examples
+
+    def _for_each_example(self, goal: str) -> list[Any]:
+        threads = min(os.cpu_count() or 1, 1 + len(self.examples) // _LEAST_EXAMPLES_PER_THREAD)
+        size = -(-len(self.examples) // threads) or 1
+        shards = [
+            self.examples[start : start + size] for start in range(0, len(self.examples), size)
+        ]
+        jobs = [self._job(goal, shard) for shard in shards]
+        return [row for reply in bridge.run_together(jobs) for row in reply.result]
+
+    def _job(self, goal: str, shard: Sequence[Term]) -> bridge.Job:
+        def describe(index: int) -> str:
+            return f"{self._source}, on {plain_text(shard[index])}"
+
+        return self._session.limited("calls", goal, tuple(shard), describe=describe)
+
+    def _classes(self) -> list[Term]:
+        name, anything = Var("Class"), Var("_")
+        rule = compound("rule", anything, anything, anything, name, anything)
+        goals = [
+            compound("class_parent", name, anything),
+            compound("class_parent", anything, name),
+            compound("clause", rule, anything),
+        ]
+        return [each for goal in goals for each in self._session.solutions(name, goal)]
+
+
+def checked_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the threshold must be from 0 to 1, not {threshold}.")
+    return float(threshold)
+
+
+def _check_format(session: Session, file: str) -> None:
+    version = Var("Version")
+    session.declare([_FORMAT])
+    session.check([Compound(_FORMAT.name, (version,))])
+    found = session.solutions(version, Compound(_FORMAT.name, (version,)))
+    if found != [RULES_FORMAT]:
+        raise InputError(
+            f"these rules are in format {', '.join(map(plain_text, found)) or 'unknown'}, and this "
+            f"protlog reads format {RULES_FORMAT}. Upgrade protlog.",
+            file,
+        )
+
+
+def _prediction(example: Term, note: str, *call: Any) -> Prediction:
+    if not call:
+        return Prediction(plain_text(example), note=note)
+    class_, name, rule = map(plain_text, call[:3])
+    return Prediction(plain_text(example), class_, name, call[3], rule, note)
+
+
+def _named(wanted: Term, known: Iterable[Term], kind: str, where: str) -> Term:
+    """The term that a user means: on a command line, the number 7 and the atom '7' look alike."""
+    by_text, text = {plain_text(each): each for each in known}, plain_text(wanted)
+    if text not in by_text:
+        raise InputError(f"{where} have no {kind} {text}.{did_you_mean(text, by_text)}")
+    return by_text[text]
+
+
+def _as_json(term: Term) -> Any:
+    match term:
+        case Compound("json", ("null",)):
+            return None
+        case Compound("json", (tuple() as pairs,)):
+            return {
+                pair.args[0]: _as_json(pair.args[1]) for pair in pairs if isinstance(pair, Compound)
+            }
+        case tuple():
+            return list(map(_as_json, term))
+        case int() | float():
+            return term
+    return plain_text(term)

@@ -1,0 +1,73 @@
+"""A rule as a commented Prolog clause."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import count
+from string import ascii_uppercase
+
+from protlog.engine.templates import KEY
+from protlog.kb.terms import Compound, Predicate, Term, Var, substitute, term_text, variables
+from protlog.learners.tilde import Rule
+
+# With all but the last argument given, these have at most one answer.
+_FUNCTIONS = {
+    Predicate(*each)
+    for each in (("blastmatchGo", 3), ("blastmatchSw", 3), ("pI", 2), ("mm", 2), ("tm", 2))
+}
+_COMMENT_COLUMN = 48
+
+
+def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
+    tally = sorted(rule.counts.items(), key=lambda pair: -pair[1])
+    trained = ", ".join(f"{count} {term_text(outcome)}" for outcome, count in tally)
+    title = names.get(rule.outcome, term_text(rule.outcome))
+    groups = _independent_groups(rule.body)
+    renamed = readable_variables([literal for group in groups for literal in group])
+    arguments = map(term_text, (rule.tree, name, renamed.get(KEY, Var("_")), rule.outcome))
+    head = f"rule({', '.join(arguments)}, {rule.counts[rule.outcome]}/{rule.size})"
+    lines = [comment(f"{title}. Training examples: {trained}."), head + (" :-" if groups else ".")]
+    for group in groups:
+        is_last = group is groups[-1]
+        goals = ", ".join(str(substitute(literal, renamed)) for literal in group)
+        # Otherwise a later failure would retry each of this group's solutions in vain.
+        if not is_last and any(map(_may_repeat, group)):
+            goals = f"once(({goals}))" if len(group) > 1 else f"once({goals})"
+        line = f"    {goals}{'.' if is_last else ','}"
+        named = [names[arg] for literal in group for arg in literal.args if arg in names]
+        lines.append(f"{line:{_COMMENT_COLUMN - 1}} {comment('; '.join(named))}" if named else line)
+    return "\n".join(lines) + "\n"
+
+
+def comment(text: str) -> str:
+    """One line, whatever the text holds."""
+    printable = "".join(each if each.isprintable() else " " for each in text)
+    return f"% {' '.join(printable.split())}"
+
+
+def _independent_groups(body: Sequence[Compound]) -> list[list[Compound]]:
+    """Gather the literals that share a variable other than the example, keeping their order."""
+    groups: list[tuple[set[Var], list[int]]] = []
+    for position, literal in enumerate(body):
+        linked, members = set(variables(literal)) - {KEY}, [position]
+        for group in [each for each in groups if each[0] & linked]:
+            groups.remove(group)
+            linked, members = linked | group[0], group[1] + members
+        groups.append((linked, sorted(members)))
+    return [
+        [body[each] for each in members] for members in sorted(members for _, members in groups)
+    ]
+
+
+def _may_repeat(literal: Compound) -> bool:
+    if literal.predicate in _FUNCTIONS:
+        return set(variables(literal.args[:-1])) != {KEY}
+    return literal.name.isidentifier() and not set(variables(literal)) <= {KEY}
+
+
+def readable_variables(body: Sequence[Compound]) -> dict[Var, Var]:
+    letters = ascii_uppercase.replace("P", "")
+    fresh = (Var(f"{letter}{round_ or ''}") for round_ in count() for letter in letters)
+    return {
+        variable: Var("P") if variable == KEY else next(fresh) if uses > 1 else Var("_")
+        for variable, uses in Counter(variables(tuple(body))).items()
+    }

@@ -1,0 +1,153 @@
+"""Candidate tests as a sparse table, and the tallies from which a node scores them.
+
+A block says which examples have which feature, and at what level; the test (feature, level)
+passes those at that level or above. Entries that agree in feature, level and label form a cell.
+A tally counts a node's examples by cell, so it is all that scoring needs, and the larger child's
+tally is what remains of its parent's after the smaller child's is taken out.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from protlog.engine.coverage import Indices
+from protlog.learners.tree.targets import Targets
+
+Tally: TypeAlias = NDArray[np.int32]
+"""A row for each cell that occurs, by feature and then from the highest level down."""
+
+CELL, FEATURE, LEVEL, LABEL, COUNT = range(5)
+
+# Finding one example's cells costs about as much as passing over this many entries.
+_ENTRIES_PER_EXAMPLE = 16
+
+
+class Block:
+    """Features come in families, such as the tests of one template, and are numbered in order.
+
+    `ascending` says, for each family, whether its higher levels are larger thresholds.
+    """
+
+    def __init__(
+        self,
+        examples: Indices,
+        features: Indices,
+        levels: Indices,
+        targets: Targets,
+        family_of: Indices,
+        ascending: NDArray[np.bool_],
+    ) -> None:
+        self.family_of = family_of
+        self.ascending = ascending
+        labels, top = targets.label_of[examples], int(levels.max(initial=0))
+        cells = (
+            features.astype(np.int64) * (top + 1) + (top - levels)
+        ) * targets.label_count + labels
+        by_cell = np.argsort(cells)
+        self._members = examples[by_cell]
+        self._cell_starts = _run_starts(cells[by_cell])
+        firsts, sizes = by_cell[self._cell_starts[:-1]], np.diff(self._cell_starts)
+        numbers = np.arange(len(firsts), dtype=np.int32)
+        self.tally: Tally = np.column_stack(
+            [numbers, features[firsts], levels[firsts], labels[firsts], sizes]
+        )
+        """The tally of all the block's examples. Growing a tree uses it up."""
+        by_example = np.argsort(self._members)
+        self._cells = np.repeat(numbers, sizes)[by_example]
+        self._example_starts = _run_starts(self._members[by_example])
+        self._examples = self._members[by_example[self._example_starts[:-1]]]
+        self._scratch = np.zeros(len(firsts), dtype=np.int32)
+
+    def passing(self, first_cell: int, last_cell: int, node: Indices) -> Indices:
+        """Examples with a cell in this range: all those of the node, and perhaps others."""
+        members = self._members[self._cell_starts[first_cell] : self._cell_starts[last_cell + 1]]
+        if len(members) <= _ENTRIES_PER_EXAMPLE * len(node):
+            return members
+        return _with_cell(
+            node, self._examples, self._example_starts, self._cells, first_cell, last_cell
+        )
+
+    def divide(self, tally: Tally, part: Indices) -> tuple[Tally, Tally]:
+        """The tallies of some of a node's examples and of the rest. The node's is overwritten."""
+        return _divide(
+            tally, part, self._examples, self._example_starts, self._cells, self._scratch
+        )
+
+
+def _run_starts(values: NDArray[np.integer]) -> Indices:
+    """Where each run of equal values starts, and then the end."""
+    changes = np.ones(len(values) + 1, dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return np.flatnonzero(changes).astype(np.int32)
+
+
+@njit(cache=True, nogil=True)
+def _entries(example: int, examples: Indices, starts: Indices) -> tuple[int, int]:
+    low, high = 0, len(examples)
+    if example < high and examples[example] == example:
+        return starts[example], starts[example + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if examples[middle] < example:
+            low = middle + 1
+        else:
+            high = middle
+    found = low < len(examples) and examples[low] == example
+    return starts[low], starts[low + found]
+
+
+@njit(cache=True, nogil=True)
+def _with_cell(
+    node: Indices, examples: Indices, starts: Indices, cells: Indices, first: int, last: int
+) -> Indices:
+    found = np.empty(len(node), np.int32)
+    count = 0
+    for example in node:
+        start, end = _entries(example, examples, starts)
+        for entry in range(start, end):
+            if first <= cells[entry] <= last:
+                found[count] = example
+                count += 1
+                break
+    return found[:count]
+
+
+@njit(cache=True, nogil=True)
+def _divide(
+    tally: Tally,
+    part: Indices,
+    examples: Indices,
+    starts: Indices,
+    cells: Indices,
+    scratch: Indices,
+) -> tuple[Tally, Tally]:
+    touched = 0
+    for example in part:
+        start, end = _entries(example, examples, starts)
+        touched += end - start
+        for entry in range(start, end):
+            scratch[cells[entry]] += 1
+    if touched == 0:
+        return tally[:0], tally
+    taken = np.empty((min(touched, len(tally)), COUNT + 1), np.int32)
+    taken_rows = rest_rows = 0
+    for row in range(len(tally)):
+        moved = scratch[tally[row, CELL]]
+        left = tally[row, COUNT] - moved
+        if moved:
+            for column in range(COUNT):
+                taken[taken_rows, column] = tally[row, column]
+            taken[taken_rows, COUNT] = moved
+            taken_rows += 1
+        if left:
+            for column in range(COUNT):
+                tally[rest_rows, column] = tally[row, column]
+            tally[rest_rows, COUNT] = left
+            rest_rows += 1
+    for example in part:
+        start, end = _entries(example, examples, starts)
+        for entry in range(start, end):
+            scratch[cells[entry]] = 0
+    return taken[:taken_rows], tally[:rest_rows]

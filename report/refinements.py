@@ -1,0 +1,46 @@
+"""The tests that a bias allows at the root, listed for its author."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from protlog.engine.coverage import Coverage
+from protlog.kb.terms import Compound, Var, substitute
+from protlog.learners.clauses import readable_variables
+from protlog.learners.task import Task
+from protlog.learners.tilde import Problem, root_query, task_language
+
+_MOST_LISTED = 12
+_SAMPLE = 3
+
+
+def root_refinements(task: Task, list_all: bool = False) -> Iterator[str]:
+    """A line for each kind of test, with how many examples pass each of its first tests."""
+    classes = list(frozenset().union(*task.labels.values()))
+    query, _ = root_query(task_language(task), Problem("all", classes, task.labels))
+    offered = [(each, coverage) for each, coverage in query.offered() if coverage is not None]
+    total = sum(len(coverage) for _, coverage in offered)
+    yield f"{task.bias.file}: no faults."
+    yield f"{total:,} tests at the root, on {len(task.labels):,} examples:"
+    for refinement, coverage in offered:
+        place = f"line {refinement.rmode.conjunction.place.line}"
+        if coverage.template.slots:
+            slots = [slot for slot, _ in coverage.template.slots]
+            text = _text(coverage.template.literals, slots)
+            yield f"{place:>9}  {text}  ({len(coverage):,} tests)"
+            yield from _tests(coverage, " " * 13, list_all)
+        else:
+            yield f"{place:>9}  {_text(coverage.template.literals)}  passes {len(coverage.keys):,}"
+
+
+def _tests(coverage: Coverage, indent: str, list_all: bool) -> Iterator[str]:
+    shown = len(coverage) if list_all or len(coverage) <= _MOST_LISTED else _SAMPLE
+    for literals, passing in islice(coverage.tests(), shown):
+        yield f"{indent}{_text(literals)}  passes {len(passing):,}"
+    if shown < len(coverage):
+        yield f"{indent}... (--all lists them)"
+
+
+def _text(literals: Sequence[Compound], slots: Sequence[Var] = ()) -> str:
+    marked = [substitute(each, dict.fromkeys(slots, Var("#"))) for each in literals]
+    names = readable_variables([substitute(each, dict.fromkeys(slots, 0)) for each in literals])
+    return ", ".join(str(substitute(each, names)) for each in marked)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from protlog.bias.modes import EITHER, INPUT, OUTPUT, Conjunction, Generator, Lookahead, Rmode
@@ -223,9 +224,15 @@ def _match(pattern: Term, term: Term, values: dict[Var, Term], slots: dict[Var, 
     if isinstance(pattern, Var):
         return values.setdefault(pattern, term) == term
     if isinstance(term, Var) and term in slots and not any(variables(pattern)):
-        slot, slots[term] = slots[term], Choices((pattern,))
+        slot, slots[term] = slots[term], _only(pattern)
         return not isinstance(slot, Choices) or pattern in slot.values
     if isinstance(pattern, Compound) and isinstance(term, Compound):
         pairs = zip(pattern.args, term.args, strict=False)
         return pattern.predicate == term.predicate and all(_match(*p, values, slots) for p in pairs)
     return pattern == term
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _only(constant: Term) -> Choices:
+    """The same object each time, so that a narrowed template equals itself at every node."""
+    return Choices((constant,))

@@ -100,6 +100,8 @@ def _syntax_error(before: list[Token], token: Token, file: str) -> InputError:
     previous = before[-1] if before else None
     if token in ("'", '"'):
         remedy = "this quote is never closed. Close it on the same line."
+    elif token == "." and token.type != "END" and not unclosed:
+        remedy = "a full stop needs a space or a new line after it."
     elif token == "<" or (token.startswith(">") and previous == "="):
         remedy = "Prolog writes these comparisons as =< and >=."
     elif previous is None or previous.type in ("_COMMA", "FUNCTOR", "COMPARE", "COLON", "_OPEN"):

@@ -47,6 +47,10 @@ class Coverage:
         values = {slot: terms[code] for slot, code in codes.items()}
         return tuple(substitute(literal, values) for literal in self.template.literals)
 
+    def passing(self, feature: int, level: int) -> Codes:
+        """The keys of the examples that pass a test."""
+        return self.keys.compress((self.features == feature) & (self.levels >= level))
+
     def __len__(self) -> int:
         return len(self.constants) * (len(self.thresholds) if self.template.threshold else 1)
 

@@ -20,7 +20,6 @@ from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import (
     Compound,
-    Predicate,
     Term,
     Var,
     compound,
@@ -88,7 +87,6 @@ class Database:
         self.session = session
         self._importer = Importer(session, kb.symbols)
         self.background = set(session.definitions())
-        self._sent: set[Predicate] = set()
         self._purity: dict[Compound, bool] = {}
         self._lookups: dict[tuple[Compound, tuple[Choices | None, ...]], Lookup] = {}
         self._choice_codes: dict[Choices, Codes] = {}
@@ -131,10 +129,7 @@ class Database:
         """Check a goal and give Prolog the facts that it can reach. Says whether it is pure."""
         if goal not in self._purity:
             needs = self.session.check([goal])
-            missing = needs.local.intersection(self.kb.relations) - self._sent
-            if missing:
-                self.session.load_store(self.kb, missing)
-                self._sent |= missing
+            self.session.load_store(self.kb, needs.local)
             self._purity[goal] = needs.pure
         return self._purity[goal]
 

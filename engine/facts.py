@@ -1,6 +1,7 @@
 """Moving facts and answers between SWI-Prolog and the fact store."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, Var
 
+_importer_numbers = count()
+
 
 class Importer:
     """Brings tables from one session into one symbol table."""
@@ -18,12 +21,13 @@ class Importer:
     def __init__(self, session: Session, symbols: Symbols) -> None:
         self._session = session
         self._symbols = symbols
+        self._name = next(_importer_numbers)
         self._ours = np.empty(0, dtype=np.int32)  # our code for each of the session's
 
     def relation(self, predicate: Predicate) -> Codes:
         if not predicate.arity:
             return np.empty((1, 0), dtype=np.int32)
-        job = self._session.limited("columns", "relation_codes", predicate.as_term())
+        job = self._session.limited("columns", "relation_codes", self._name, predicate.as_term())
         return self._table(job, predicate.arity)
 
     def answers(
@@ -39,6 +43,7 @@ class Importer:
         job = self._session.limited(
             "columns",
             "answer_codes",
+            self._name,
             tuple(inputs),
             goal,
             tuple(outputs),

@@ -99,7 +99,7 @@ class Annotator:
                 check_evidence(session)
             if threshold is not None:
                 session.call("calls", "set_threshold", checked_threshold(threshold))
-            session.call("calls", "remember_verdicts")
+            session.call("rule_index", "index_rules")
         except BaseException:
             session.close()
             raise
@@ -145,7 +145,7 @@ class Annotator:
         session, selected = self._session, None
         if hasattr(facts, "relations"):
             kb: Any = facts
-            session.load_store(kb, needed.intersection(kb.relations))
+            session.load_store(kb, needed)
             selected = None if kb.selection is None else kb.examples
         else:
             session.load_files(facts, "facts")

@@ -51,6 +51,7 @@ class Session:
     def __init__(self, trust: bool = False, time_limit: float = DEFAULT_TIME_LIMIT) -> None:
         self.name = f"protlog_session_{next(_session_numbers)}"
         self.time_limit = time_limit
+        self._stored: set[Predicate] = set()
         self.call("session", "open_session", "true" if trust else "false")
 
     def __enter__(self) -> Self:
@@ -87,9 +88,11 @@ class Session:
                 self._check_sequences(path)
 
     def load_store(self, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
-        """Load some relations of a knowledge base."""
-        blocks = (block for predicate in predicates for block in kb.clauses(predicate))
-        self.load_text(blocks, "the knowledge base", "facts")
+        """Load those of these predicates that a knowledge base has, unless they are loaded."""
+        if missing := sorted((kb.relations.keys() & predicates) - self._stored):
+            blocks = (block for predicate in missing for block in kb.clauses(predicate))
+            self.load_text(blocks, "the knowledge base", "facts")
+            self._stored.update(missing)
 
     def _check_sequences(self, path: FilePath) -> None:
         try:

@@ -21,7 +21,7 @@ def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
     tally = sorted(rule.counts.items(), key=lambda pair: -pair[1])
     trained = ", ".join(f"{count} {term_text(outcome)}" for outcome, count in tally)
     title = names.get(rule.outcome, term_text(rule.outcome))
-    groups = _independent_groups(rule.body)
+    groups = _without_implied(independent_groups(rule.body))
     renamed = readable_variables([literal for group in groups for literal in group])
     arguments = map(term_text, (rule.tree, name, renamed.get(KEY, Var("_")), rule.outcome))
     head = f"rule({', '.join(arguments)}, {rule.counts[rule.outcome]}/{rule.size})"
@@ -44,7 +44,7 @@ def comment(text: str) -> str:
     return f"% {' '.join(printable.split())}"
 
 
-def _independent_groups(body: Sequence[Compound]) -> list[list[Compound]]:
+def independent_groups(body: Sequence[Compound]) -> list[list[Compound]]:
     """Gather the literals that share a variable other than the example, keeping their order."""
     groups: list[tuple[set[Var], list[int]]] = []
     for position, literal in enumerate(body):
@@ -56,6 +56,26 @@ def _independent_groups(body: Sequence[Compound]) -> list[list[Compound]]:
     return [
         [body[each] for each in members] for members in sorted(members for _, members in groups)
     ]
+
+
+def _without_implied(groups: list[list[Compound]]) -> list[list[Compound]]:
+    """Of `pI(P, X), X > 5` and `pI(P, Y), Y > 6`, keep the second, which implies the first."""
+    kept: dict[object, tuple[float, list[Compound]]] = {}
+    for position, group in enumerate(groups):
+        kind, strictness = _bound(group) or (position, 0)
+        if kind not in kept or strictness > kept[kind][0]:
+            kept[kind] = strictness, group
+    return [group for _, group in kept.values()]
+
+
+def _bound(group: list[Compound]) -> tuple[object, float] | None:
+    """For a goal and a bound on its one output: what is bounded and how, and how strictly."""
+    match group:
+        case [goal, Compound("<" | "=<" | ">" | ">=" as operator, (Var() as number, limit))]:
+            if isinstance(limit, int | float) and set(variables(goal)) == {KEY, number}:
+                kind = substitute(goal, {number: Var("_")}), operator
+                return kind, -limit if "<" in operator else limit
+    return None
 
 
 def _may_repeat(literal: Compound) -> bool:

@@ -2,8 +2,7 @@
 
 The variables of a query fall into groups that share nothing but the example. What a template
 covers depends only on the groups that it mentions, so it is computed once and then serves every
-node below until one of those groups changes. A template that mentions only the example is
-computed once for all trees.
+node below until one of those groups changes. The root's templates are computed once for all trees.
 """
 
 from __future__ import annotations
@@ -63,8 +62,8 @@ class Language:
         self.bias = bias
         self.database = database
         self._all_keys = keys
-        self._of_example_alone: dict[Template, Coverage | None] = {}
-        self._notes: set[str] = set()
+        self._at_root: dict[Template, Coverage | None] = {}
+        self._warned = False
 
     def root(self, keys: Codes, targets: Targets) -> Query:
         """The tests on offer at the root of a tree for these examples."""
@@ -75,16 +74,7 @@ class Language:
         return Query(tree, refiner.root, (), {}, np.arange(len(keys), dtype=np.int32))
 
     def cover(self, refinement: Refinement, groups: Groups, keys: Codes) -> Coverage | None:
-        """Covers at least the examples with these keys. None if the test cannot be run."""
-        if groups:
-            return self._cover(refinement, groups, keys)
-        if refinement.template not in self._of_example_alone:
-            self._of_example_alone[refinement.template] = self._cover(
-                refinement, (), self._all_keys
-            )
-        return self._of_example_alone[refinement.template]
-
-    def _cover(self, refinement: Refinement, groups: Groups, keys: Codes) -> Coverage | None:
+        """What a refinement covers among the examples with these keys; None if it cannot run."""
         template = refinement.template
         with _blamed_on(refinement):
             try:
@@ -93,8 +83,8 @@ class Language:
                 )
             except NotNumbersError as error:
                 # Without types, comparisons are offered every variable. That is worth no note.
-                if error.among_numbers and not self._notes:
-                    self._notes.add(str(error))
+                if error.among_numbers and not self._warned:
+                    self._warned = True
                     log.warning(
                         located(
                             f"note: {error} Such tests are skipped.",
@@ -102,6 +92,12 @@ class Language:
                         )
                     )
                 return None
+
+    def cover_all(self, refinement: Refinement) -> Coverage | None:
+        """The same among all training examples, for a refinement of the root."""
+        if refinement.template not in self._at_root:
+            self._at_root[refinement.template] = self.cover(refinement, (), self._all_keys)
+        return self._at_root[refinement.template]
 
 
 @contextmanager
@@ -216,7 +212,11 @@ class Query:
         self, fresh: dict[tuple[Template, Groups], Refinement], examples: Indices
     ) -> dict[tuple[Template, Groups], _Family]:
         tree, keys = self._tree, self._tree.keys[examples]
-        covered = {key: tree.language.cover(each, key[1], keys) for key, each in fresh.items()}
+        language, is_root = tree.language, len(keys) == len(tree.keys)
+        covered = {
+            key: language.cover_all(each) if is_root else language.cover(each, key[1], keys)
+            for key, each in fresh.items()
+        }
         coverages = {
             key: each for key, each in covered.items() if each is not None and len(each.keys)
         }

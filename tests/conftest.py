@@ -57,3 +57,32 @@ def write(tmp_path):
         return tmp_path / name
 
     return save
+
+
+@pytest.fixture(scope="session")
+def demo(protlog, tmp_path_factory):
+    """The folder that `protlog demo` writes. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("demo") / "protlog-demo"
+    result = protlog("demo", cwd=folder.parent)
+    assert "L0002 is called G" in result.stdout
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy(protlog, tmp_path_factory):
+    """Forty proteins whose classes follow from one domain each, and the rules learned from them."""
+    folder = tmp_path_factory.mktemp("toy")
+    lines = [
+        ":- multifile((protein/1, interpro/2, class/2)).",
+        ":- discontiguous((protein/1, interpro/2, class/2)).",
+        "subclass('1.1', '1'). subclass('1.10', '1'). subclass('2.1', '2').",
+        "label('1', 'Metabolism'). label('1.10', 'Sugars'). label(kinase, 'Sugar kinase').",
+    ]
+    kinds = [("1.1", "enzyme lyase"), ("1.10", "enzyme kinase"), ("2.1", "porin"), ("2", "pump")]
+    for number in range(40):
+        name, domains = kinds[number % 4]
+        lines.append(f"protein(p{number}). class(p{number}, '{name}').")
+        lines += [f"interpro(p{number}, {domain})." for domain in domains.split()]
+    (folder / "train.pl").write_text("\n".join(lines) + "\n")
+    protlog("learn", "train.pl", "-o", "rules.pl", cwd=folder)
+    return folder

@@ -3,14 +3,12 @@
             examples/2,                 % +Session, -Examples
             solutions/4,                % +Session, +Template, +Goal, -Solutions
             set_threshold/3,            % +Session, +Threshold, -Done
-            remember_verdicts/2,        % +Session, -Done
             prediction_rows/3,          % +Session, +Examples, -Rows
             score_rows/3,               % +Session, +Examples, -Rows
             specific_calls/3,           % +Session, +P, -Calls
             shortfall/3                 % +Session, +P, -Reason
           ]).
 :- use_module(library(lists), [last/2, member/2]).
-:- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(wording, [name_of/3, reason_text/3]).
 
@@ -45,26 +43,6 @@ solutions(Session, Template, Goal, Solutions) :-
 set_threshold(Session, Threshold, done) :-
     retractall(Session:call_threshold(_)),
     assertz(Session:call_threshold(Threshold)).
-
-%!  remember_verdicts(+Session, -Done) is det.
-%
-%   Keep each thread's last answer of verdicts/2. A row needs it for the call, its rule and its
-%   note, and it is the only costly step.
-
-remember_verdicts(Session, done) :-
-    wrap_predicate(Session:verdicts(P, Levels), protlog, Compute,
-                   protlog_calls:remembered(P, Levels, Compute)).
-
-:- public remembered/3.
-
-remembered(P, Levels, _) :-
-    nb_current(protlog_verdicts, Last-Known),
-    Last == P,
-    !,
-    Levels = Known.
-remembered(P, Levels, Compute) :-
-    once(Compute),
-    nb_setval(protlog_verdicts, P-Levels).
 
 %!  prediction_rows(+Session, +Examples, -Rows) is det.
 %

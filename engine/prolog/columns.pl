@@ -1,36 +1,36 @@
 :- module(protlog_columns,
-          [ relation_codes/3,           % +Session, +Indicator, -Table
-            answer_codes/6              % +Session, +Inputs, +Goal, +Outputs, +Rows, -Table
+          [ relation_codes/4,           % +Session, +Reader, +Indicator, -Table
+            answer_codes/7              % +Session, +Reader, +Inputs, +Goal, +Outputs, +Rows, -Table
           ]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(problems, [problem/2]).
-:- use_module(session, [symbol_table/2]).
+:- use_module(session, [symbol_table/3]).
 
 /** <module> Facts and answers in bulk, as integer codes
 
-A table is with_codes(NewTerms, Codes). A session numbers terms from 0 as it first meets them,
-and NewTerms lists those that it has not sent before.
+A table is with_codes(NewTerms, Codes). Terms are numbered from 0 as they are first sent to a
+Reader, and NewTerms lists those that it has not had before.
 */
 
-%!  relation_codes(+Session, +Indicator, -Table) is det.
+%!  relation_codes(+Session, +Reader, +Indicator, -Table) is det.
 %
 %   The arguments of every fact of a predicate, row after row.
 
-relation_codes(Session, Name/Arity, Table) :-
+relation_codes(Session, Reader, Name/Arity, Table) :-
     working_on(paused),
     functor(Head, Name, Arity),
     Head =.. [_|Arguments],
     findall(Argument, ( Session:Head, member(Argument, Arguments) ), Terms),
-    coded(Session, Terms, Table).
+    coded(Session, Reader, Terms, Table).
 
-%!  answer_codes(+Session, +Inputs, +Goal, +Outputs, +Rows, -Table) is det.
+%!  answer_codes(+Session, +Reader, +Inputs, +Goal, +Outputs, +Rows, -Table) is det.
 %
 %   Call Goal with Inputs bound to each of Rows in turn. Each distinct answer gives the index of
 %   its row and then its Outputs.
 
-answer_codes(Session, Inputs, Goal, Outputs, Rows, Table) :-
+answer_codes(Session, Reader, Inputs, Goal, Outputs, Rows, Table) :-
     findall(Term,
             ( each_item(Rows, Index, Inputs),
               answer(Outputs, Session:Goal),
@@ -38,7 +38,7 @@ answer_codes(Session, Inputs, Goal, Outputs, Rows, Table) :-
             ),
             Terms),
     working_on(paused),
-    coded(Session, Terms, Table).
+    coded(Session, Reader, Terms, Table).
 
 answer([], Goal) :-
     once(Goal).
@@ -53,8 +53,12 @@ answer([First|Rest], Goal) :-
         member([First|Rest], Distinct)
     ).
 
-coded(Session, Terms, with_codes(NewTerms, Codes)) :-
-    symbol_table(Session, Trie),
+coded(Session, Reader, Terms, with_codes(NewTerms, Codes)) :-
+    (   symbol_table(Session, Reader, Trie)
+    ->  true
+    ;   trie_new(Trie),
+        assertz(symbol_table(Session, Reader, Trie))
+    ),
     trie_property(Trie, value_count(Next)),
     codes(Terms, Trie, Next, Codes, NewTerms).
 

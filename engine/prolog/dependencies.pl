@@ -1,6 +1,7 @@
 :- module(protlog_dependencies,
           [ dependencies/3,             % +Session, +Goals, -Dependencies
             called_goal/2,              % +Body, -Goal
+            conjuncts/2,                % +Body, -Goals
             written_predicates/2,       % +Session, -Predicates
             source_text/3               % +Session, +Indicators, -Text
           ]).
@@ -134,6 +135,25 @@ closure_goal(Extra, Closure, Goal) :-
     length(More, Extra),
     append(Parts, More, All),
     Goal =.. All.
+
+%!  conjuncts(+Body, -Goals) is det.
+%
+%   The goals that must all hold for Body to hold, in order, taken out of any once/1.
+
+conjuncts(Body, Goals) :-
+    phrase(conjuncts(Body), Goals).
+
+conjuncts(Goal) -->
+    { subsumes_term((_, _), Goal), Goal = (First, Second) },
+    !,
+    conjuncts(First),
+    conjuncts(Second).
+conjuncts(Goal) -->
+    { subsumes_term(once(_), Goal), Goal = once(Inner) },
+    !,
+    conjuncts(Inner).
+conjuncts(Goal) -->
+    [Goal].
 
 is_local(Session, Name/Arity) :-
     functor(Head, Name, Arity),

@@ -5,6 +5,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module(calls, [specific_calls/3, shortfall/3]).
+:- use_module(dependencies, [conjuncts/2]).
 :- use_module(problems, [problem/2]).
 :- use_module(prover, [prove/3]).
 
@@ -104,19 +105,23 @@ misses(not_called(Class, not_chosen(Blocker)), Session, P, Misses) :-
               ->  true
               ;   Obstacle = outranked
               ),
-              nearness(Obstacle, Support, Rank)
+              nearness(Session, Obstacle, Support, Rank)
             ),
             Ranked),
     sort(1, @>=, Ranked, Nearest),
     findall(Miss, member(_-Miss, Nearest), Misses).
 misses(_, _, _, []).
 
-% Rules that hold come first, then those that nearly do, then the best supported.
-nearness(Obstacle, Support, Nearness-Right) :-
-    (   Obstacle = failed(Steps, _)
-    ->  length(Steps, Length),
-        Nearness is min(Length, 1)
-    ;   Nearness = 2
+% Rules that are sure enough for a call come first; of those, the ones that nearly apply.
+nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-
+    (   Session:call_threshold(Threshold),
+        Support >= Threshold
+    ->  Sure = 1
+    ;   Sure = 0
+    ),
+    (   Obstacle = failed([], _)
+    ->  Near = 0
+    ;   Near = 1
     ),
     (   subsumes_term(_/_, Support)
     ->  Support = Right/_
@@ -129,7 +134,7 @@ nearness(Obstacle, Support, Nearness-Right) :-
 %   If those have one solution it is shown; if several, the failure is that of them all.
 
 failure(Session, Body, Failure) :-
-    phrase(goals(Body), Goals),
+    conjuncts(Body, Goals),
     append(Before, [Goal|_], Goals),
     conjunction(Before, Held),
     \+ Session:(Held, Goal),
@@ -145,18 +150,6 @@ failure(Session, Body, Failure) :-
         Failure = failed([], Whole)
     ),
     !.
-
-goals(Goal) -->
-    { subsumes_term((_, _), Goal), Goal = (First, Second) },
-    !,
-    goals(First),
-    goals(Second).
-goals(Goal) -->
-    { subsumes_term(once(_), Goal), Goal = once(Inner) },
-    !,
-    goals(Inner).
-goals(Goal) -->
-    [Goal].
 
 % The goals that share a variable with Linked, directly or through one another.
 feeders(Goals, Linked, Feeders) :-

@@ -2,10 +2,11 @@
           [ check_goals/3               % +Session, +Goals, -Done
           ]).
 :- use_module(library(lists), [member/2]).
+:- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(prolog_format), [format_types/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(sandbox), [safe_goal/1]).
-:- use_module(dependencies, [called_goal/2]).
+:- use_module(library(solution_sequences), []).
 :- use_module(problems, [problem_at/3]).
 :- use_module(session, [trusted/1, source_clause/5]).
 
@@ -58,10 +59,18 @@ takes_write_options(Format) :-
     format_types(Format, Types),
     memberchk(list, Types).
 
-:- multifile sandbox:safe_primitive/1.
+:- multifile sandbox:safe_primitive/1, sandbox:safe_meta/2.
+
+% These count or collect with nb_setarg/3, on terms of their own.
+sandbox:safe_meta(solution_sequences:distinct(Goal), [Goal]).
+sandbox:safe_meta(solution_sequences:distinct(_, Goal), [Goal]).
+sandbox:safe_meta(solution_sequences:limit(_, Goal), [Goal]).
+sandbox:safe_meta(solution_sequences:offset(_, Goal), [Goal]).
+sandbox:safe_meta(solution_sequences:call_nth(Goal, _), [Goal]).
 
 sandbox:safe_primitive(system:tab(_)).
 sandbox:safe_primitive(system:nl).
+sandbox:safe_primitive(system:print(_)).
 sandbox:safe_primitive(system:write(_)).
 sandbox:safe_primitive(system:writeq(_)).
 sandbox:safe_primitive(system:write_canonical(_)).
@@ -76,16 +85,16 @@ check_goals(Session, _, done) :-
 check_goals(Session, Goals, done) :-
     forall(member(Goal, Goals),
            catch(safe_goal(Session:Goal), error(Formal, Context),
-                 refuse(Formal, Context, Session))).
+                 refuse(Formal, Context, Session:Goal))).
 
-refuse(permission_error(call, sandboxed, Goal), Context, Session) :-
+refuse(permission_error(call, sandboxed, Goal), Context, Checked) :-
     !,
-    culprit(Session, Goal, Context, Culprit, Place),
+    culprit(Checked, Goal, Context, Culprit, Place),
     problem_at(Place, '~q could run programs, touch files or change the database, so nothing \c
                        was run. Remove it, or pass --trust if you trust its author.', [Culprit]).
-refuse(instantiation_error, Context, Session) :-
+refuse(instantiation_error, Context, Checked) :-
     !,
-    culprit(Session, call(_), Context, _, Place),
+    culprit(Checked, call(_), Context, _, Place),
     problem_at(Place, 'a goal here is only known when it runs, so it cannot be checked. \c
                        Write the goal out, or pass --trust if you trust its author.', []).
 refuse(Formal, Context, _) :-
@@ -97,29 +106,30 @@ refuse(Formal, Context, _) :-
     throw(error(Formal, Context)).
 
 % Name the goal that the user wrote, not the one deep in a library that was refused.
-culprit(Session, Goal, Context, Culprit, Place) :-
+culprit(Session:Checked, Goal, Context, Culprit, Place) :-
     (   subsumes_term(sandbox(_, _), Context)
     ->  arg(2, Context, Callers)
     ;   Callers = []
     ),
     (   member(Suspect, [Goal|Callers]),
         indicator(Suspect, Culprit),
-        source_clause(Session, _, Place, (_ :- Body), _),
-        called_goal(Body, Written),
-        nonvar(Written),
-        indicator(Written, Culprit)
+        (   source_clause(Session, _, Place, (_ :- Body), _)
+        ;   Body = Checked,
+            Place = nowhere
+        ),
+        sub_term(Written, Body),
+        callable(Written),
+        indicator(Written, Name/_),
+        Culprit = Name/_
     ->  true
-    ;   outermost([Goal|Callers], Outermost),
-        indicator(Outermost, Culprit),
+    ;   indicator(Goal, Culprit),
         Place = nowhere
     ).
 
-outermost([_, Caller|Callers], Outermost) :-
-    \+ predicate_property(Caller, meta_predicate(_)),
-    !,
-    outermost([Caller|Callers], Outermost).
-outermost([Goal|_], Goal).
-
 indicator(Qualified, Name/Arity) :-
-    strip_module(Qualified, _, Goal),
+    (   Qualified = _:Goal,
+        callable(Goal)
+    ->  true
+    ;   Goal = Qualified
+    ),
     functor(Goal, Name, Arity).

@@ -25,7 +25,7 @@ progress. The limit is enforced from outside because a goal can catch any except
 start_job(Id, Goal) :-
     set_flag(Id, -1),
     message_queue_create(Queue),
-    thread_create(run_job(Id, Goal, Queue), Thread, [detached(true), c_stack(268435456)]),
+    thread_create(run_job(Id, Goal, Queue), Thread, [c_stack(268435456)]),
     assertz(job(Id, Thread, Queue)).
 
 run_job(Id, Goal, Queue) :-
@@ -55,9 +55,10 @@ reply_text(Outcome, Item, Reply) :-
 %   end within Seconds and Item is what it last worked on.
 
 poll_job(Id, Seconds, Reply) :-
-    job(Id, _, Queue),
+    job(Id, Thread, Queue),
     (   thread_get_message(Queue, Reply, [timeout(Seconds)])
-    ->  retractall(job(Id, _, _))
+    ->  retractall(job(Id, _, _)),
+        thread_join(Thread, _)
     ;   get_flag(Id, Item),
         reply_text(running, Item, Reply)
     ).
@@ -67,11 +68,16 @@ poll_job(Id, Seconds, Reply) :-
 %   End a job if it still runs. Aborting is repeated because a recovery goal may loop too.
 
 stop_job(Id) :-
-    forall(retract(job(Id, Thread, _)),
-           ignore(( between(1, 50, _), \+ abort_and_wait(Thread) ))).
+    (   retract(job(Id, Thread, _)),
+        between(1, 50, _),
+        \+ aborting(Thread)
+    ->  thread_join(Thread, _)
+    ;   true
+    ).
 
-abort_and_wait(Thread) :-
-    catch(thread_signal(Thread, throw('$aborted')), error(_, _), fail),
+aborting(Thread) :-
+    thread_property(Thread, status(running)),
+    catch(thread_signal(Thread, abort), error(_, _), true),
     sleep(0.01).
 
 %!  working_on(+Item) is det.

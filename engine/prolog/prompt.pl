@@ -21,26 +21,27 @@ goal_of(Session, Text, Goal) :-
     read_goal(Session, Text, Goal, _).
 
 read_goal(Session, Text, Goal, Shown) :-
-    split_string(Text, "", " \t\n", [Trimmed]),
-    (   string_concat(_, ".", Trimmed)
-    ->  Whole = Trimmed
-    ;   string_concat(Trimmed, "\n.", Whole)
-    ),
-    setup_call_cleanup(
-        open_string(Whole, In),
-        ( read_term(In, Term, [module(Session), variable_names(Names), quasi_quotations(_)]),
-          read_term(In, Rest, [quasi_quotations(_)])
-        ),
-        close(In)),
+    catch(read_two(Session, Text, Term, Names, Rest),
+          error(syntax_error(_), _),
+          ( string_concat(Text, "\n.", Stopped), read_two(Session, Stopped, Term, Names, Rest) )),
     (   subsumes_term((?- _), Term)
     ->  Term = (?- Goal)
     ;   Goal = Term
     ),
     (   callable(Goal),
+        Goal \== end_of_file,
         Rest == end_of_file
     ->  exclude(hidden, Names, Shown)
     ;   problem('give one goal. Join several with commas.', [])
     ).
+
+read_two(Session, Text, First, Names, Second) :-
+    setup_call_cleanup(
+        open_string(Text, In),
+        ( read_term(In, First, [module(Session), variable_names(Names), quasi_quotations(_)]),
+          read_term(In, Second, [quasi_quotations(_)])
+        ),
+        close(In)).
 
 hidden(Name = _) :-
     sub_atom(Name, 0, _, _, '_').

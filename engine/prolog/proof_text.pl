@@ -14,15 +14,22 @@
 %   Detail is `full`, or `short` to list only the first few of a tree's failed tests.
 
 print_explanation(Session, Explanation, Detail) :-
-    Explanation = explanation(_, Answer, _, Decisions, Misses),
+    Explanation = explanation(P, Answer, _, Decisions, Misses),
     answer_text(Session, Explanation, Text),
     format('~w~n', [Text]),
-    forall(member(Decision, Decisions), print_decision(Session, Decision, Answer, Detail)),
+    forall(( member(Decision, Decisions),
+             ( Detail == full -> true ; \+ moot(Session, P, Decision) )
+           ),
+           print_decision(Session, Decision, Answer, Detail)),
     (   Misses == []
     ->  true
     ;   format('~nThe rules that could have given it:~n'),
         print_some(Misses, Detail, 5, 2, print_miss(Session))
     ).
+
+% The choice among the subclasses of a class that was not called.
+moot(Session, P, decision(under(Parent), _, _, _, _, _)) :-
+    \+ Session:predict(P, Parent, _).
 
 print_decision(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), Answer, Detail) :-
     question_text(Session, Tree, Outcome, Question),

@@ -8,7 +8,7 @@
             trusted/1,                  % ?Session
             source_clause/5,            % ?Session, ?Indicator, ?Place, ?Clause, ?Names
             declared/3,                 % ?Session, ?Kind, ?Specification
-            symbol_table/2              % ?Session, ?Trie
+            symbol_table/3              % ?Session, ?Reader, ?Trie
           ]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
@@ -21,18 +21,16 @@ Every predicate of a session is dynamic, so that the prover can read its clauses
 %!  trusted(?Session) is nondet.
 %!  source_clause(?Session, ?Indicator, ?Place, ?Clause, ?VariableNames) is nondet.
 %!  declared(?Session, ?Kind, ?Specification) is nondet.
-%!  symbol_table(?Session, ?Trie) is nondet.
+%!  symbol_table(?Session, ?Reader, ?Trie) is nondet.
 %
 %   What is kept about a session beside its clauses.
 
-:- dynamic trusted/1, source_clause/5, declared/3, symbol_table/2.
+:- dynamic trusted/1, source_clause/5, declared/3, symbol_table/3.
 
 %!  open_session(+Session, +Trusted:boolean, -Done) is det.
 
 open_session(Session, Trusted, done) :-
     set_module(Session:base(system)),
-    trie_new(Trie),
-    assertz(symbol_table(Session, Trie)),
     forall(Trusted == true, assertz(trusted(Session))).
 
 %!  close_session(+Session, -Done) is det.
@@ -47,7 +45,7 @@ empty(Session) :-
     retractall(trusted(Session)),
     retractall(source_clause(Session, _, _, _, _)),
     retractall(declared(Session, _, _)),
-    retractall(symbol_table(Session, _)).
+    retractall(symbol_table(Session, _, _)).
 
 %!  declare(+Session, +Indicators, -Done) is det.
 %
@@ -61,10 +59,14 @@ declare(Session, Indicators, done) :-
 %   Head is defined or declared by the session's own files. Never autoloads a library.
 
 local_predicate(Session, Head) :-
-    current_predicate(_, Session:Head),
+    (   nonvar(Head)
+    ->  functor(Head, Name, Arity)
+    ;   true
+    ),
+    current_predicate(Session:Name/Arity),
+    functor(Head, Name, Arity),
     predicate_property(Session:Head, dynamic),
     predicate_property(Session:Head, implementation_module(Session)),
-    functor(Head, Name, _),
     \+ sub_atom(Name, 0, _, _, $).
 
 %!  predicates(+Session, -Indicators) is det.

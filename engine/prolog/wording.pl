@@ -49,11 +49,12 @@ source_text((First, Second), Text) :-
     maplist(source_text, [First, Second], Parts),
     atomic_list_concat(Parts, ', ', Text).
 source_text(Goal, Text) :-
-    Options = [quoted(true), numbervars(true), spacing(next_argument), priority(699)],
+    Options = [quoted(true), numbervars(true), spacing(next_argument)],
+    Operand = [priority(699)|Options],
     (   compound(Goal),
         compound_name_arguments(Goal, Name, [Left, Right]),
         current_op(700, xfx, Name)
-    ->  format(atom(Text), '~W ~w ~W', [Left, Options, Name, Right, Options])
+    ->  format(atom(Text), '~W ~w ~W', [Left, Operand, Name, Right, Operand])
     ;   format(atom(Text), '~W', [Goal, [priority(999)|Options]])
     ).
 
@@ -197,7 +198,10 @@ answer_format(no_call(Reason), Session, _, _, '~w has no call: ~w.', [Why]) :-
     reason_text(Session, Reason, Why).
 answer_format(not_called(Class, Reason), Session, Calls, Called, Format, Arguments) :-
     titled(Session, Class, Title),
-    reason_text(Session, Reason, Why),
+    (   Reason == not_chosen(Class)
+    ->  Why = 'the rules did not choose it'
+    ;   reason_text(Session, Reason, Why)
+    ),
     (   Calls == []
     ->  Format = '~w is not called ~w: ~w.~nIt has no call.',
         Arguments = [Title, Why]

@@ -1,0 +1,9 @@
+import importlib
+import sys
+
+NAMES = ["induction", "large_tree", "commands"]
+
+for name in sys.argv[1:] or NAMES:
+    module = importlib.import_module(f"benchmarks.{name}")
+    print(f"\n== {name}: {(module.__doc__ or '').splitlines()[0]}", flush=True)
+    module.run()

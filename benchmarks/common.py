@@ -1,0 +1,29 @@
+"""What the benchmarks share."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+
+def public_data(name: str) -> Path | None:
+    """A data set that is not part of the repository, or None, saying so, where it is absent."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    path = Path(os.environ.get("PROTLOG_DATA", default), name)
+    if not path.exists():
+        print(f"skipped: no {name} in the folder that PROTLOG_DATA names")
+        return None
+    return path
+
+
+def best_of(runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
+    """The shortest time of several runs, in seconds, and the last result."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    return min(times), result

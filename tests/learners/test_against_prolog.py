@@ -1,0 +1,234 @@
+"""The set-at-a-time path against stock SWI-Prolog, on seeded random data and biases."""
+
+import itertools
+import math
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from protlog.bias.reader import parse_bias
+from protlog.engine.facts import load_facts
+from protlog.engine.templates import Choices
+from protlog.kb.terms import substitute, term_text
+from protlog.learners import tilde
+from protlog.learners.rules_file import rules_text
+from protlog.learners.task import open_task
+
+OBJECTS = ["a", "b", "c", "D e", 1]
+COLOURS = ["red", "green", "Blue", 1.0]
+NUMBERS = [-2, 0, 0.5, 1, 1.0, 3, 7.25]
+CONSTANTS = [*OBJECTS, *COLOURS, "big", "small", "any"]
+
+BACKGROUND = """
+linked(K, X, Y) :- edge(K, X, Y) ; edge(K, Y, X).
+:- table reaches/3.
+reaches(K, X, Y) :- edge(K, X, Y).
+reaches(K, X, Z) :- reaches(K, X, Y), edge(K, Y, Z).
+plain(K, X) :- \\+ colour(K, X, _).
+size(K, X, big) :- weight(K, X, W), W > 1, !.
+size(_, _, small).
+degree(K, X, N) :- aggregate_all(count, edge(K, X, _), N).
+same(X, Y) :- X == Y.
+warm(red).
+warm(1.0).
+cut_off(0).
+cut_off(1).
+"""
+TYPES = """
+type(node(key, obj)). type(edge(key, obj, obj)). type(colour(key, obj, colour)).
+type(weight(key, obj, number)). type(score(key, number)). type(linked(key, obj, obj)).
+type(reaches(key, obj, obj)). type(plain(key, obj)). type(size(key, obj, size)).
+type(degree(key, obj, number)). type(same(T, T)). type(warm(colour)). type(friend(key, key)).
+type(pair(key, _)). type(number < number). type(number >= number). type(obj \\== obj).
+"""
+SOURCES = [  # always present, so that every other mode can apply
+    "rmode(node(+K, -X)).",
+    "rmode(node(+K, #)).",
+    "rmode(1: edge(+K, -X, -Y)).",
+    "rmode(1: colour(+K, -X, -C)).",
+    "rmode(1: weight(+K, -X, -W)).",
+]
+MODES = [
+    "rmode(2: edge(+K, +-X, +-Y)).",
+    "rmode(1: edge(+K, #, -Y)).",
+    "rmode(colour(+K, +-X, #)).",
+    "rmode(colour(+K, #, #[red, 'Blue', absent])).",
+    "rmode(2: colour(+K, +X, +-C)).",
+    "rmode(warm(+C)).",
+    "rmode(1: linked(+K, +X, -Y)).",
+    "rmode(linked(+K, +X, #)).",
+    "rmode(reaches(+K, +X, +Y)).",
+    "rmode(plain(+K, +X)).",
+    "rmode(size(+K, +X, #)).",
+    "rmode(size(+K, +X, #[small, any])).",
+    "rmode(same(+X, #[a, red, 1])).",
+    "rmode(+X \\== +Y).",
+    "rmode(1: friend(+K, -Other)).",
+    "rmode(1: pair(+K, p(_, #))).",
+    "rmode(1: weight(+K, +-X, -W)).",
+    "rmode(+W >= #[0, 1, 3]).",
+    "rmode(+V < +W).",
+    "rmode((score(+K, -S), S > #S)).",
+    "rmode((score(+K, -S), S =< #)).",
+    "rmode((score(+K, -S), #[0, 1.0, 5] > S)).",
+    "rmode((score(+K, -S), S > #[0, 1], S =< #[1, 3])).",
+    "rmode((score(+K, -S), S =:= #[1, 3])).",
+    "rmode((score(+K, -S), S * 2 > #[1, 2])).",
+    "rmode((degree(+K, +X, -N), N >= #N)).",
+    "rmode(#(C: cut_off(C), (weight(+K, #, -W), W < C))).",
+]
+LOOKAHEADS = [
+    "lookahead(node(K, X), colour(K, X, #)).",
+    "lookahead(node(K, X), edge(K, X, +-Y)).",
+    "lookahead(node(K, a), plain(K, a)).",
+    "lookahead(node(K, X), (weight(K, X, W), W >= #W)).",
+    "lookahead(edge(K, X, Y), size(K, Y, #[big])).",
+]
+
+
+def random_facts(rng):
+    lines = []
+    for key in range(30):
+        objects = rng.sample(OBJECTS, rng.randint(0, 4))
+        facts = [("label", name) for name in rng.sample("xyz", rng.choice([1, 1, 1, 2]))]
+        facts += [("score", rng.choice(NUMBERS)) for _ in range(rng.randint(0, 2))]
+        facts += [("friend", f"k{rng.randrange(30)}") for _ in range(rng.randint(0, 2))]
+        for one in objects:
+            facts += [("node", one)] * rng.randint(1, 2)
+            facts += [("edge", one, other) for other in objects if rng.random() < 0.3]
+            facts += [("colour", one, name) for name in COLOURS if rng.random() < 0.3]
+            facts += [("weight", one, rng.choice(NUMBERS)) for _ in range(rng.randint(0, 2))]
+            lines.append(f"pair(k{key}, p({term_text(one)}, {term_text(rng.choice(COLOURS))})).")
+        lines += [f"{name}(k{key}, {term_text(tuple(rest))[1:-1]})." for name, *rest in facts]
+    return "\n".join(sorted(lines, key=lambda line: line.split("(")[0]))
+
+
+def random_bias(rng):
+    return "\n".join(
+        [
+            "predict(label(+key, -class)). pruning(none). tilde_maxdepth(4). typed_language(yes).",
+            f"heuristic({rng.choice(['gain', 'gainratio'])}). minimal_cases({rng.randint(1, 3)}).",
+            f"max_lookahead({rng.randint(0, 2)}).",
+            TYPES,
+            *rng.sample(SOURCES + rng.sample(MODES, 8), len(SOURCES) + 8),
+            *rng.sample(LOOKAHEADS, 2),
+        ]
+    )
+
+
+def instances(template, coverage):
+    """Every test of a template: those that the fast path lists, and any that it could have lost."""
+    listed = dict(coverage.tests())
+    yield from listed.items()
+    if template.threshold and not isinstance(
+        dict(template.slots)[template.threshold.slot], Choices
+    ):
+        return
+    if any(each.name == "size" for each in template.literals):
+        return  # its cut can hide a constant from `#`, which offers only those that are returned
+    names = [name for name, _ in template.slots]
+    options = [
+        slot.values if isinstance(slot, Choices) else CONSTANTS for _, slot in template.slots
+    ]
+    for values in itertools.product(*options):
+        filled = dict(zip(names, values, strict=True))
+        literals = tuple(substitute(each, filled) for each in template.literals)
+        if literals not in listed:
+            yield literals, np.empty(0, dtype=np.int32)
+
+
+def walk(task, problem, nodes):
+    """Each node that was split or could have been, with its query and its candidates."""
+    symbols = task.database.kb.symbols
+    keys = symbols.encode(problem.labels)
+    root, _ = tilde.root_query(tilde.task_language(task), problem)
+    pending = [(nodes[0], root, (), np.arange(len(keys), dtype=np.int32), 0)]
+    while pending:
+        node, query, path, examples, depth = pending.pop()
+        if depth == 4:
+            continue
+        here = set(symbols.decode(keys[examples]))
+        candidates = [
+            (literals, here.intersection(symbols.decode(passing)))
+            for refinement, coverage in query.offered()
+            if coverage is not None  # a comparison of something that is not a number
+            for literals, passing in instances(refinement.template, coverage)
+        ]
+        if node.test:
+            # Its threshold may be a value from further up, which divides this node the same way.
+            chosen = node.test.feature, node.test.level
+            passing = here.intersection(symbols.decode(node.test.coverage.passing(*chosen)))
+            candidates.append((node.test.coverage.test(*chosen), passing))
+        yield node, path, sorted(here), candidates
+        if node.test:
+            yes = np.isin(
+                keys[examples], node.test.coverage.passing(node.test.feature, node.test.level)
+            )
+            after, longer = query.after(node.test, examples[yes]), path + node.test.literals
+            pending.append((nodes[node.yes], after, longer, examples[yes], depth + 1))
+            pending.append((nodes[node.no], query, path, examples[~yes], depth + 1))
+
+
+def information(counts):
+    total = sum(counts)
+    return -sum(count / total * math.log2(count / total) for count in counts if count)
+
+
+def score(task, here, passing):
+    settings = task.bias.settings
+    if min(len(passing), len(here) - len(passing)) < settings.minimal_cases:
+        return 0
+    whole, yes = (Counter(c for key in keys for c in task.labels[key]) for keys in (here, passing))
+    sides = [yes, whole - yes]
+    gain = information(whole.values())
+    gain -= sum(side.total() / whole.total() * information(side.values()) for side in sides)
+    return (
+        gain / information([each.total() for each in sides])
+        if settings.heuristic == "gainratio"
+        else gain
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_every_refinement_covers_what_prolog_proves(seed, write, swipl):
+    rng = random.Random(seed)
+    facts, background = write("facts.pl", random_facts(rng)), write("bg.pl", BACKGROUND)
+    with open_task(load_facts(facts), parse_bias(random_bias(rng)), background=background) as task:
+        (problem,) = tilde.problems(task)
+        nodes = tilde.grow_tree(task, tilde.task_language(task), problem)
+        visited = list(walk(task, problem, nodes))
+        rules = tilde.learn_rules(task)
+        model = write("rules.pl", rules_text(task, rules))
+
+    asked = [
+        (f"case({term_text(tuple(here))}, Key, ({', '.join(map(str, path + literals))})).", passing)
+        for _, path, here, candidates in visited
+        for literals, passing in candidates
+    ]
+    cases = write("cases.pl", ":- style_check(-singleton).\n" + "\n".join(c for c, _ in asked))
+    goal = "forall(case(Ks, K, G), (findall(K, (member(K, Ks), once(G)), Ps), writeln(Ps)))"
+    proved = swipl(goal, facts, background, cases).splitlines()
+    assert len(asked) > 50
+    for (case, passing), line in zip(asked, proved, strict=True):
+        assert set(filter(None, line[1:-1].split(","))) == passing, case
+
+    # The grower takes the best test; of equals, a shortest.
+    for node, _, here, candidates in visited:
+        scores = [score(task, here, passing) for _, passing in candidates]
+        if node.test is None:
+            assert max(scores) < 1e-9 or node.counts.max() == node.size
+            continue
+        best = [
+            literals
+            for (literals, _), s in zip(candidates, scores, strict=True)
+            if s > max(scores) - 1e-9
+        ]
+        chosen = node.test.coverage.test(node.test.feature, node.test.level)
+        assert chosen in best
+        assert len(chosen) == min(map(len, best))
+
+    # Run as Prolog, each rule gets exactly the examples of its leaf.
+    fired = swipl("forall(to_judge(K), (once(rule(all, R, K, _, _)), writeln(R)))", model, facts)
+    assert Counter(fired.split()) == {f"r{i}": rule.size for i, rule in enumerate(rules, 1)}

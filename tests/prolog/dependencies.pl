@@ -1,0 +1,27 @@
+:- use_module(fixture).
+:- use_module('../../engine/prolog/dependencies').
+
+:- begin_tests(dependencies).
+
+needs(Goal, Dependencies) :-
+    session("a(1). b(1). c(1). unused(1).
+             direct(X) :- a(X) ; member(X, [2]).
+             nested(L) :- setof(X, Y^(a(X), \\+ b(Y)), L), maplist(c, L).
+             apply_to(G, X) :- call(G, X).
+             passed(X) :- apply_to(b, X).
+             broken(X) :- a(X), missing(X).", Session),
+    dependencies(Session, [Goal], Dependencies).
+
+test(pure_clauses, Found == dependencies([a/1, direct/1], [], true)) :-
+    needs(direct(_), Found).
+
+test(through_meta_predicates, Found == dependencies([a/1, b/1, c/1, nested/1], [], false)) :-
+    needs(nested(_), Found).
+
+test(through_a_higher_order_clause, Local == [apply_to/2, b/1, passed/1]) :-
+    needs(passed(_), dependencies(Local, _, _)).
+
+test(unknown_with_its_line, Unknown == [unknown(missing/1, at('test.pl', 6, 0))]) :-
+    needs(broken(_), dependencies(_, Unknown, _)).
+
+:- end_tests(dependencies).

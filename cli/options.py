@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +29,45 @@ Trust = Annotated[bool, Option("--trust", help="Let Prolog goals run programs an
 TimeLimit = Annotated[
     float, Option(metavar="SECONDS", min=0.1, help="Stop a Prolog goal that takes longer.")
 ]
+
+
+class Learner(StrEnum):
+    TILDE = "tilde"
+    HMC = "hmc"
+    COMBINED_HMC = "combined-hmc"
+    COMBINED_TILDE = "combined-tilde"
+
+
+class Ensemble(StrEnum):
+    RANDOM_FOREST = "random-forest"
+    EXTRA_TREES = "extra-trees"
+
+
+LearnerName = Annotated[Learner, Option("--learner", help="The learning method.")]
+BiasFile = Annotated[
+    Path | None, Option(help="The tests that rules may use. [default: `protlog bias default`]")
+]
+ExcludeClass = Annotated[
+    list[str] | None,
+    Option(metavar="C", help="Leave out this class and those below it. Repeatable."),
+]
+Require = Annotated[
+    list[str] | None, Option(metavar="PRED", help="Use only proteins with such a fact. Repeatable.")
+]
+LearnedThreshold = Annotated[
+    float | None, Option(help="The confidence that a call needs. [default: 0.75 for proteins]")
+]
+MinimalCases = Annotated[
+    int | None, Option(min=1, help="The fewest proteins in a leaf. [default: 8, or the bias's]")
+]
+FTest = Annotated[
+    float | None, Option(help="hmc: the F-test's level. [default: tuned on held-out proteins]")
+]
+EnsembleKind = Annotated[
+    Ensemble | None, Option("--ensemble", help="hmc: grow many trees and let them vote.")
+]
+Trees = Annotated[int | None, Option(min=1, help="The size of the ensemble. [default: 100]")]
+Seed = Annotated[int, Option(min=0, help="Fixes every random choice.")]
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -94,6 +94,12 @@ class TildeClassifier(BaseEstimator):  # type: ignore[misc]
         with self._annotator(X) as annotator:
             return annotator.predictions()
 
+    def scores(self, X: KnowledgeBase) -> pd.DataFrame:
+        """The answers of `score/3`, as columns protein, class and confidence."""
+        with self._annotator(X) as annotator:
+            rows = [score[:3] for score in annotator.scores()]
+        return pd.DataFrame(rows, columns=["protein", "class", "confidence"])
+
     def predict(self, X: KnowledgeBase) -> "pd.Series[Any]":
         """The most specific class called for each example, or "" where there is no call."""
         with self._annotator(X) as annotator:

@@ -6,6 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from protlog.cli import options
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
+PerClass = Annotated[bool, Option("--per-class", help="Add a table with a row for each class.")]
+Beta = Annotated[float, Option(min=0, help="The weight of recall against precision in hF.")]
+
 
 def evaluate(
     predictions: Annotated[
@@ -14,19 +20,14 @@ def evaluate(
     fact_files: Annotated[
         list[Path], Argument(metavar="KB...", help="Fact files with the true classes.")
     ],
-    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
-    beta: Annotated[float, Option(help="The weight of recall against precision in hF.")] = 1.0,
+    as_json: AsJson = False,
+    per_class: PerClass = False,
+    beta: Beta = 1.0,
     target: Annotated[
         str, Option(metavar="PRED", help="The predicate that holds the true classes.")
     ] = "class",
-    exclude_class: Annotated[
-        list[str] | None,
-        Option(metavar="C", help="Leave out this class and those below it. Repeatable."),
-    ] = None,
-    require: Annotated[
-        list[str] | None,
-        Option(metavar="PRED", help="Judge only proteins with such a fact. Repeatable."),
-    ] = None,
+    exclude_class: options.ExcludeClass = None,
+    require: options.Require = None,
 ) -> None:
     """Measure hierarchical precision, recall, F-score and prediction rate."""
     from protlog.engine.facts import load_facts
@@ -43,3 +44,5 @@ def evaluate(
         require=require or [],
     )
     print(json.dumps(result.as_dict(), indent=2) if as_json else result)
+    if per_class and not as_json:
+        print(f"\n{measures.table_text(result.classes.reset_index())}")

@@ -16,7 +16,10 @@ from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import class_labels, having_facts
 from protlog.kb.store import KnowledgeBase
+from protlog.kb.symbols import order_key
 from protlog.kb.terms import Predicate, Term, plain_text
+
+HEADLINE = ("hP", "hR", "hF", "prediction_rate")
 
 log = logging.getLogger(__name__)
 
@@ -38,45 +41,77 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(Scores):
-    """The overall scores. `levels` has the same columns, and a row for each level from 1."""
+    """The overall scores.
+
+    `levels` has the same columns, and a row for each level from 1. `classes` has a row for each
+    class that is true or called of some protein.
+    """
 
     beta: float
     levels: pd.DataFrame
+    classes: pd.DataFrame
+
+    def overall(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(Scores)}
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
-        return {**vars(self), "levels": self.levels.reset_index().to_dict("records")}
+        tables = {"levels": self.levels, "classes": self.classes}
+        records = {name: table.reset_index().to_dict("records") for name, table in tables.items()}
+        return {**vars(self), **records}
 
     def __str__(self) -> str:
-        overall = {field.name: [getattr(self, field.name)] for field in fields(Scores)}
-        table = pd.concat([pd.DataFrame(overall, index=["all"]), self.levels])
-        return table.reset_index(names="level").to_string(index=False, float_format="{:.3f}".format)
+        table = pd.concat([pd.DataFrame(self.overall(), index=["all"]), self.levels])
+        return table_text(table.reset_index(names="level"))
+
+
+def table_text(table: pd.DataFrame) -> str:
+    """Aligned columns, with measures to three decimals."""
+    return table.to_string(index=False, float_format="{:.3f}".format)
 
 
 def hierarchical_scores(
-    predicted: Mapping[Term, Iterable[Term]],
-    true: Mapping[Term, Iterable[Term]],
+    predicted: Mapping[Any, Iterable[Term]],
+    true: Mapping[Any, Iterable[Term]],
     hierarchy: Hierarchy,
     beta: float = 1.0,
+    names: Mapping[Term, str] | None = None,
 ) -> Evaluation:
     """Judge the examples in `true`. One that `predicted` lacks has no call."""
     if not 0 <= beta < math.inf:
         raise InputError(f"beta must be a number from 0 up, not {beta}.")
-    called, correct, calls, truths = (Counter[int]() for _ in range(4))
+    called = Counter[int]()
+    correct, calls, truths = (Counter[Term]() for _ in range(3))
     for example, classes in true.items():
         expected, made = hierarchy.close(classes), hierarchy.close(predicted.get(example, ()))
         called.update(set(map(hierarchy.level, made)))
-        correct.update(map(hierarchy.level, made & expected))
-        calls.update(map(hierarchy.level, made))
-        truths.update(map(hierarchy.level, expected))
-    levels = sorted(calls | truths)
-    by_level = [
-        _scores(len(true), called[n], correct[n], calls[n], truths[n], beta) for n in levels
-    ]
+        correct.update(made & expected)
+        calls.update(made)
+        truths.update(expected)
+
+    def over(classes: Collection[Term], proteins_called: int) -> dict[str, Any]:
+        right, made, due = (
+            sum(each[name] for name in classes) for each in (correct, calls, truths)
+        )
+        return asdict(_scores(len(true), proteins_called, right, made, due, beta))
+
+    seen = sorted(calls | truths, key=order_key)
+    on_level: dict[int, list[Term]] = {}
+    for name in sorted(seen, key=hierarchy.level):
+        on_level.setdefault(hierarchy.level(name), []).append(name)
+    levels = pd.DataFrame(
+        [over(members, called[level]) for level, members in on_level.items()],
+        index=pd.Index(list(on_level), name="level"),
+    )
+    by_class = pd.DataFrame(
+        [over([name], calls[name]) for name in seen],
+        index=pd.Index(list(map(plain_text, seen)), name="class"),
+        columns=["hP", "hR", "hF", "correct", "predicted", "true"],
+    ).assign(
+        level=list(map(hierarchy.level, seen)), name=[(names or {}).get(each, "") for each in seen]
+    )
     # Every call has an ancestor on level 1.
-    overall = _scores(len(true), called[1], correct.total(), calls.total(), truths.total(), beta)
-    frame = pd.DataFrame(list(map(asdict, by_level)), index=pd.Index(levels, name="level"))
-    return Evaluation(**asdict(overall), beta=beta, levels=frame)
+    return Evaluation(**over(seen, called[1]), beta=beta, levels=levels, classes=by_class)
 
 
 def _scores(proteins: int, called: int, correct: int, calls: int, true: int, beta: float) -> Scores:
@@ -104,14 +139,11 @@ def evaluate(
     examples that have a fact of each named predicate. Ids and classes are compared as text.
     """
     true = _true_classes(kb, target, exclude, require)
-    hierarchy = Hierarchy(tuple(map(plain_text, edge)) for edge in kb.facts(contract.SUBCLASS))
-    predicted: dict[Term, set[Term]] = {}
-    for protein, name in zip(predictions["protein"], predictions["class"], strict=True):
-        classes = predicted.setdefault(plain_text(protein), set())
-        text = "" if pd.isna(name) else plain_text(name)
-        if text and hierarchy.lineage(text).isdisjoint(exclude):
-            classes.add(text)
-
+    hierarchy = text_hierarchy(kb)
+    predicted = {
+        protein: {name for name in classes if hierarchy.lineage(name).isdisjoint(exclude)}
+        for protein, classes in called_classes(predictions).items()
+    }
     missing = len(true.keys() - predicted.keys())
     if missing == len(true):
         raise InputError(
@@ -122,7 +154,25 @@ def evaluate(
         log.warning(f"{missing} labelled proteins are not in the predictions: counted as no call")
     known = {*hierarchy.classes, *(plain_text(name) for _, name in kb.facts(target))}
     _check_classes(set().union(*predicted.values()), known)
-    return hierarchical_scores(predicted, true, hierarchy, beta)
+    return hierarchical_scores(predicted, true, hierarchy, beta, class_names(kb))
+
+
+def called_classes(predictions: pd.DataFrame) -> dict[Term, set[Term]]:
+    """The classes of each protein in a predictions frame, all as text."""
+    called: dict[Term, set[Term]] = {}
+    for protein, name in zip(predictions["protein"], predictions["class"], strict=True):
+        classes = called.setdefault(plain_text(protein), set())
+        if not pd.isna(name) and name != "":
+            classes.add(plain_text(name))
+    return called
+
+
+def text_hierarchy(kb: KnowledgeBase) -> Hierarchy:
+    return Hierarchy(tuple(map(plain_text, edge)) for edge in kb.facts(contract.SUBCLASS))
+
+
+def class_names(kb: KnowledgeBase) -> dict[Term, str]:
+    return {plain_text(term): plain_text(name) for term, name in kb.facts(contract.LABEL)}
 
 
 def _check_classes(called: set[Term], known: set[Term]) -> None:

@@ -1,14 +1,93 @@
 """Measures of how well confidences rank (example, class) pairs, whatever the threshold."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
+
+from protlog.kb.hierarchy import Hierarchy
+from protlog.kb.terms import Term
 
 Variant = Literal["stepped", "interpolated", "average_precision"]
 
+# Nearly every protein has these, so ranking them is no feat. Clus's files drop the colon.
+GO_ROOTS = frozenset(
+    f"GO{colon}{number}" for number in ("0003674", "0005575", "0008150") for colon in (":", "")
+)
+
+_VARIANTS: tuple[Variant, ...] = ("interpolated", "stepped", "average_precision")
 _STEPS = 50
+_CAFA_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Ranking:
+    AUPRC: float
+    AUPRC_stepped: float
+    average_precision: float
+    Fmax: float
+    Fmax_threshold: float
+
+    def __str__(self) -> str:
+        return (
+            f"pooled AUPRC {self.AUPRC:.3f} (stepped {self.AUPRC_stepped:.3f}, average precision "
+            f"{self.average_precision:.3f}); Fmax {self.Fmax:.3f} at {self.Fmax_threshold:.2f}"
+        )
+
+
+def ranking_scores(
+    scores: pd.DataFrame, true: Mapping[Term, Iterable[Term]], hierarchy: Hierarchy
+) -> Ranking:
+    """Judge a frame of protein, class and confidence on the examples in `true`.
+
+    As from `score/3`, it must give a pair once, and list the ancestors of the classes it scores.
+    """
+    closed = [hierarchy.close(classes) for classes in true.values()]
+    known = {*hierarchy.classes, *scores["class"].unique()}.union(*closed) - GO_ROOTS
+    examples, classes = (pd.Index(list(each), tupleize_cols=False) for each in (true, known))
+
+    def table(rows: NDArray[np.intp], names: "pd.Series[str]", values: ArrayLike) -> csr_array:
+        columns = classes.get_indexer(pd.Index(names))
+        kept = (rows >= 0) & (columns >= 0)
+        entries = np.asarray(values, dtype=float)[kept], (rows[kept], columns[kept])
+        return csr_array(entries, shape=(len(examples), len(classes)))
+
+    owners = np.repeat(np.arange(len(closed)), list(map(len, closed)))
+    truth = table(owners, pd.Series(list(chain(*closed))), np.ones(len(owners)))
+    judged = examples.get_indexer(pd.Index(scores["protein"]))
+    scored = table(judged, scores["class"], scores["confidence"])
+    interpolated, stepped, average = (pooled_auprc(scored, truth, variant) for variant in _VARIANTS)
+    return Ranking(interpolated, stepped, average, *fmax(scored, truth))
+
+
+def fmax(scores: csr_array, truth: csr_array) -> tuple[float, float]:
+    """CAFA's best F-score over thresholds 0.01, 0.02, ..., 1, and the lowest one that gives it.
+
+    Precision is the mean over the examples with a call, and recall over all with a true class.
+    """
+    sizes = np.asarray(truth.astype(bool).sum(axis=1))
+    scores, truth, sizes = scores[sizes > 0], truth[sizes > 0], sizes[sizes > 0]
+    thresholds = np.arange(1, _CAFA_STEPS + 1) / _CAFA_STEPS
+    called = _reaching(scores, thresholds)
+    right = _reaching(scores.multiply(truth.astype(bool)).tocsr(), thresholds)
+    precision = (right / called.clip(1)).sum(axis=0) / (called > 0).sum(axis=0).clip(1)
+    recall = (right / sizes[:, None]).sum(axis=0) / max(len(sizes), 1)
+    f_scores = 2 * precision * recall / (precision + recall).clip(np.finfo(float).tiny)
+    best = f_scores.argmax()
+    return float(f_scores[best]), float(thresholds[best])
+
+
+def _reaching(scores: csr_array, thresholds: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Examples by thresholds: how many of the example's scores reach each."""
+    counts = np.zeros((scores.shape[0], len(thresholds) + 1), dtype=np.intp)
+    entries = scores.tocoo()
+    np.add.at(counts, (entries.row, np.searchsorted(thresholds, entries.data, side="right")), 1)
+    return counts[:, :0:-1].cumsum(axis=1)[:, ::-1]
 
 
 def pooled_auprc(scores: csr_array, truth: csr_array, variant: Variant = "interpolated") -> float:
@@ -24,7 +103,7 @@ def pooled_auprc(scores: csr_array, truth: csr_array, variant: Variant = "interp
     positives = int(truth.count_nonzero())
     if not positives:
         return 0.0
-    values, of_true = scores.data, scores.multiply(truth != 0).tocsr().data
+    values, of_true = scores.data, scores.multiply(truth.astype(bool)).tocsr().data
     if variant == "stepped":
         thresholds = np.arange(_STEPS, 0, -1) / _STEPS
     else:

@@ -52,3 +52,14 @@ def test_another_target(protlog, write):
     assert "no class/2 facts" in protlog("evaluate", calls, kb, ok=False).stderr
     result = protlog("evaluate", calls, kb, "--target", "machine", "--json")
     assert json.loads(result.stdout)["hP"] == 0.5
+
+
+def test_per_class(protlog, files):
+    lines = protlog("evaluate", *files, "--per-class").stdout.split("\n\n")[1].splitlines()
+    assert [line.split() for line in lines] == [
+        ["class", "hP", "hR", "hF", "correct", "predicted", "true", "level", "name"],
+        ["1", "1.000", "1.000", "1.000", "2", "2", "2", "1"],
+        ["1.1", "0.000", "0.000", "0.000", "0", "0", "1", "2"],
+        ["1.10", "0.500", "1.000", "0.667", "1", "2", "1", "2"],
+        ["2", "0.000", "0.000", "0.000", "0", "0", "1", "1"],
+    ]

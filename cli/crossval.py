@@ -1,0 +1,148 @@
+"""`protlog crossval`: how well a learner does on proteins that it has not seen."""
+
+from __future__ import annotations
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from protlog.cli import options
+from protlog.cli.evaluate import AsJson, Beta, PerClass
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from protlog.evaluation.crossval import CrossValidation
+
+Plot = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Plot the measures against the threshold: .svg, .png or .pdf."),
+]
+
+
+def crossval(
+    fact_files: options.FactFiles,
+    folds: Annotated[
+        int | None, Option(metavar="N", min=2, help="The number of folds. [default: 3]")
+    ] = None,
+    by_file: Annotated[
+        bool, Option("--by-file", help="Judge each file by what is learned from the others.")
+    ] = False,
+    groups: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Table of protein and group. No group is split by a fold."),
+    ] = None,
+    learner: options.LearnerName = options.Learner.TILDE,
+    bias: options.BiasFile = None,
+    background: options.Background = None,
+    target: options.Target = None,
+    exclude_class: options.ExcludeClass = None,
+    require: options.Require = None,
+    threshold: options.LearnedThreshold = None,
+    minimal_cases: options.MinimalCases = None,
+    f_test: options.FTest = None,
+    ensemble: options.EnsembleKind = None,
+    trees: options.Trees = None,
+    seed: options.Seed = 0,
+    beta: Beta = 1.0,
+    per_class: PerClass = False,
+    sweep: Annotated[
+        bool, Option("--sweep", help="Add the measures at thresholds 0, 0.05, ..., 1.")
+    ] = False,
+    plot: Plot = None,
+    as_json: AsJson = False,
+    trust: options.Trust = False,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+) -> None:
+    """Learn from some labelled proteins and judge the calls on the others, fold by fold."""
+    from protlog.bias.reader import read_bias
+    from protlog.engine.facts import load_facts
+    from protlog.evaluation.crossval import POOLED, CrossValidation
+    from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
+    from protlog.evaluation.genomes import file_members
+    from protlog.evaluation.groups import linked_groups, read_groups
+    from protlog.learners.registry import make_learner
+    from protlog.learners.task import open_task
+
+    if folds and by_file:
+        raise InputError("--by-file makes one fold of each file. Leave out --folds.")
+    check_plot(plot)
+    task_options: dict[str, Any] = {
+        "background": background or [],
+        "target": target,
+        "exclude_classes": exclude_class or [],
+        "require": require or [],
+        "trust": trust,
+        "time_limit": time_limit,
+    }
+    estimator = make_learner(
+        learner,
+        bias=bias,
+        threshold=threshold,
+        minimal_cases=minimal_cases,
+        f_test=f_test,
+        ensemble=ensemble,
+        trees=trees,
+        random_state=None if learner == options.Learner.TILDE else seed,
+        **task_options,
+    )
+    kb = load_facts(fact_files)
+    with open_task(kb, read_bias(bias), **task_options) as task:
+        labels, goal = task.labels, task.bias.target
+    quieten_fits()
+
+    linked = linked_groups(kb, labels, read_groups(groups, kb, labels) if groups else ())
+    if by_file:
+        genomes = file_members(fact_files, goal.predicate, goal.key_position)
+        splits = genome_folds(labels, linked, genomes)
+    else:
+        splits = random_folds(labels, linked, folds or PAPER_FOLDS, seed)
+    result = CrossValidation(estimator, kb, labels, splits, goal.predicate, beta)
+
+    swept = swept_thresholds(result, learner) if sweep or plot else None
+    if as_json:
+        extra = {} if swept is None else {"sweep": swept.to_dict("records")}
+        print(json.dumps(result.as_dict() | extra, indent=2))
+    else:
+        _print_tables(result, per_class, swept if sweep else None)
+    if plot and swept is not None:
+        from protlog.report.sweep import plot_sweep
+
+        plot_sweep(swept[(swept["fold"] == POOLED) != by_file], plot)
+
+
+def check_plot(path: Path | None) -> None:
+    """Refuse a bad name before the work, not after it."""
+    if path:
+        from protlog.report.figures import picture_format
+
+        picture_format(path)
+
+
+def quieten_fits() -> None:
+    """Each fit would repeat the notes on the bias."""
+    logging.getLogger("protlog.bias").setLevel(logging.ERROR)
+
+
+def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
+    # In a combined mode, the threshold decides whose scores count.
+    fixed = learner not in (options.Learner.COMBINED_HMC, options.Learner.COMBINED_TILDE)
+    return result.sweep(fixed_scores=fixed).assign(method=str(learner))
+
+
+def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:
+    from protlog.evaluation.crossval import POOLED
+    from protlog.evaluation.measures import HEADLINE, table_text
+
+    columns = ["fold", "trained_on", "proteins", *HEADLINE, "AUPRC", "Fmax"]
+    tables = [str(result.pooled), str(result.ranking), table_text(result.folds()[columns])]
+    if per_class:
+        tables.append(table_text(result.pooled.classes.reset_index()))
+    if swept is not None:
+        tables.append(table_text(swept.loc[swept["fold"] == POOLED, ["threshold", *HEADLINE]]))
+    print(*tables, sep="\n\n")

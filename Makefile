@@ -7,6 +7,7 @@ PACKAGES := kb engine bias evaluation learners report cli
 
 setup: $(INSTALLED)
 	@sh scripts/install-swipl.sh
+	@sh scripts/install-diamond.sh
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

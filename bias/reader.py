@@ -80,8 +80,12 @@ class Bias:
 
 
 def read_bias(path: FilePath | None = None) -> Bias:
-    """Read a bias file; by default the one that comes with protlog."""
-    return parse_bias(read_text(path or DEFAULT_BIAS), str(path or DEFAULT_BIAS.name))
+    """Read a bias file, or one that comes with protlog by its name: `default` or `context`."""
+    shipped = {each.stem: each for each in DEFAULT_BIAS.parent.glob("*.s")}
+    if path is None or (str(path) in shipped and not Path(path).is_file()):
+        file = shipped[str(path or DEFAULT_BIAS.stem)]
+        return parse_bias(read_text(file), file.name)
+    return parse_bias(read_text(path), str(path))
 
 
 def parse_bias(text: str, file: str = "bias") -> Bias:

@@ -1,13 +1,13 @@
-"""`protlog annotate`: run a rules file on a genome's facts."""
+"""`protlog annotate`: run a rules file on a genome, or on its facts."""
 
 import logging
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from protlog.cli import options
+from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 
 log = logging.getLogger(__name__)
@@ -17,27 +17,35 @@ class Format(StrEnum):
     TSV = "tsv"
 
 
+@inputs.with_evidence_options
 def annotate(
     rules: options.RulesFile,
-    fact_files: options.FactFiles,
+    files: inputs.Genomes,
     threshold: options.Threshold = None,
     format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TSV,
+    save_facts: Annotated[
+        Path | None, Option(help="Keep the facts that were used, as a file for stock swipl.")
+    ] = None,
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The predictions. [default: standard output]")
     ] = None,
+    *,
+    known: dict[str, Any],
 ) -> None:
     """Call a class for each protein, by running the rules in SWI-Prolog."""
-    from protlog.engine.rules import Annotator
+    from protlog.cli.shortcut import open_annotator
     from protlog.kb.files import writing
     from protlog.report.predictions import write_predictions
 
-    options.refuse_overwriting(output, [rules, *fact_files])
-    with Annotator(
+    with open_annotator(
         rules,
-        fact_files,
+        files,
+        known,
+        save_facts=save_facts,
+        output=output,
         threshold=threshold,
         any_evidence=any_evidence,
         trust=trust,

@@ -8,12 +8,12 @@ from typer import Argument, Option, Typer
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 
-app = Typer(help="Check a bias file, or print the default one.", no_args_is_help=True)
+app = Typer(help="Check a bias file, or print a shipped one.", no_args_is_help=True)
 
 
 @app.command()
 def check(
-    bias: Annotated[Path, Argument(metavar="BIAS", help="A bias file, or `default`.")],
+    bias: Annotated[Path, Argument(metavar="BIAS", help="A bias file, `default` or `context`.")],
     fact_files: options.FactFiles,
     background: options.Background = None,
     target: options.Target = None,
@@ -27,7 +27,7 @@ def check(
     from protlog.learners.task import open_task
     from protlog.report.refinements import root_refinements
 
-    language = read_bias(None if str(bias) == "default" and not bias.exists() else bias)
+    language = read_bias(bias)
     with open_task(
         load_facts(fact_files),
         language,
@@ -47,3 +47,11 @@ def default() -> None:
     from protlog.bias.reader import DEFAULT_BIAS
 
     print(DEFAULT_BIAS.read_text(encoding="utf-8"), end="")
+
+
+@app.command()
+def context() -> None:
+    """Print the bias that also tests neighbouring genes and the ancestors of terms."""
+    from protlog.bias.reader import DEFAULT_BIAS
+
+    print(DEFAULT_BIAS.with_stem("context").read_text(encoding="utf-8"), end="")

@@ -2,11 +2,11 @@
 
 import json
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from protlog.cli import options
+from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 
 
@@ -16,9 +16,10 @@ class Format(StrEnum):
     PROLOG = "prolog"
 
 
+@inputs.with_evidence_options
 def explain(
     rules: options.RulesFile,
-    fact_files: options.FactFiles,
+    files: inputs.Genomes,
     protein: Annotated[str, Argument(metavar="PROTEIN", help="The protein's id.")],
     class_: Annotated[
         str | None, Option("--class", metavar="C", help="Ask why this class, or why not.")
@@ -29,13 +30,16 @@ def explain(
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    *,
+    known: dict[str, Any],
 ) -> None:
     """Show why a protein got its call, why it got none, or why it did not get a class."""
-    from protlog.engine.rules import Annotator
+    from protlog.cli.shortcut import open_annotator
 
-    with Annotator(
+    with open_annotator(
         rules,
-        fact_files,
+        files,
+        known,
         threshold=threshold,
         any_evidence=any_evidence,
         trust=trust,

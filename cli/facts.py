@@ -1,62 +1,50 @@
-"""`protlog facts`: from sequences, hits, domains and labels to a fact file."""
+"""`protlog facts`: from a genome's proteins, and what is known of them, to a fact file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from protlog.cli.inputs import with_evidence_options
 from protlog.cli.options import refuse_overwriting
 
 
+@with_evidence_options
 def facts(
-    proteins: Annotated[Path, Argument(metavar="PROTEINS", help="Protein sequences in FASTA.")],
-    hits: Annotated[
-        Path | None, Option(help="BLAST or DIAMOND table of the proteins against the reference.")
+    proteins: Annotated[
+        Path, Argument(metavar="PROTEINS", help="A FASTA, GenBank, EMBL, GFF3 or UniProt file.")
+    ],
+    labels: Annotated[
+        Path | None, Option(help="A table of protein and class, GAF or eggNOG-mapper output.")
     ] = None,
-    reference: Annotated[
-        Path | None, Option(help="UniProt TSV download with GO terms, keywords or both.")
+    label_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of --labels that holds the classes.")
     ] = None,
-    interpro: Annotated[
-        Path | None, Option(help="InterProScan TSV, or a table of protein and InterPro entry.")
-    ] = None,
-    labels: Annotated[Path | None, Option(help="Table of protein and class.")] = None,
-    hierarchy: Annotated[Path | None, Option(help="Table of class, parent and name.")] = None,
-    go: Annotated[Path | None, Option(help="The Gene Ontology in OBO format.")] = None,
-    mapping: Annotated[
-        list[Path] | None,
-        Option(help="interpro2go or uniprotkb_kw2go, to fold into GO terms. Repeatable."),
-    ] = None,
-    hit_columns: Annotated[
-        str | None,
-        Option(metavar="LIST", help="The columns of --hits, as given to --outfmt: 'std qlen'."),
+    hierarchy: Annotated[
+        Path | None, Option(help="A table of class, parent and name; an EC or FunCat list; or OBO.")
     ] = None,
     genome: Annotated[
-        str | None, Option(help="The genome's name. [default: the FASTA file's stem]")
+        str | None, Option(help="The genome's name. [default: the file's stem]")
     ] = None,
-    keep_own_entries: Annotated[
-        bool,
-        Option(
-            "--keep-own-entries",
-            help="Count a protein's own reference entry as a homolog. Not for training or testing.",
-        ),
+    no_search: Annotated[
+        bool, Option("--no-search", help="Search and scan only what an option names.")
     ] = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The fact file. [default: standard output]")
     ] = None,
+    *,
+    known: dict[str, Any],
 ) -> None:
-    """Turn what is known about a genome's proteins into Prolog facts."""
-    from protlog.kb.descriptors import Resources, genome_facts
+    """Turn a genome's proteins into Prolog facts, searching for homologs and domains."""
+    from protlog.kb.descriptors.recipe import Recipe
+    from protlog.kb.formats.proteins import format_of
+    from protlog.kb.provenance import remember
 
-    inputs = [proteins, hits, reference, interpro, labels, hierarchy, go, *(mapping or [])]
-    refuse_overwriting(output, inputs)
-    kb = genome_facts(
-        proteins,
-        Resources.read(reference=reference, hierarchy=hierarchy, go=go, mappings=mapping or []),
-        hits=hits,
-        interpro=interpro,
-        labels=labels,
-        hit_columns=hit_columns,
-        genome=genome,
-        keep_own_entries=keep_own_entries,
-    )
+    # UniProt entries bring their own descriptors.
+    search = not no_search and format_of(proteins) != "uniprot"
+    recipe = Recipe(**known).with_installed(search=search, scan=search)
+    refuse_overwriting(output, [proteins, labels, hierarchy, *recipe.files])
+    resources = recipe.resources(hierarchy)
+    kb = recipe.facts(proteins, resources, labels=labels, label_column=label_column, genome=genome)
     kb.write(output)
+    remember(recipe.shared_files)

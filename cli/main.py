@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from protlog.cli import bias
+from protlog.cli import bias, db
 from protlog.cli.annotate import annotate
 from protlog.cli.demo import demo
 from protlog.cli.evaluate import evaluate
@@ -46,6 +46,7 @@ def global_options(
 for command in (demo, facts, learn, annotate, explain, query, evaluate):
     app.command()(command)
 app.add_typer(bias.app, name="bias")
+app.add_typer(db.app, name="db")
 
 
 def run() -> None:

@@ -4,52 +4,117 @@ To Prolog, an analysis that was never run looks like one that found nothing.
 """
 
 import logging
+from typing import NamedTuple
 
 from protlog.engine.session import Session
+from protlog.kb import provenance
 from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath
+from protlog.kb.provenance import GO_FROM_SIGNATURES, HYDROPATHY, REMEDIES, Evidence
 from protlog.kb.terms import Term, Var, compound
 
 log = logging.getLogger(__name__)
 
-_OPTIONS = {
-    "blastmatchGo": "--hits and --reference",
-    "blastmatchSw": "--hits and a --reference with keywords",
-    "interpro": "--interpro",
-    "signature": "--interpro",
-}
-_OVERRIDE = "or pass --any-evidence to annotate all the same."
+_OVERRIDE = ", or pass --any-evidence to annotate all the same"
+_KIND, _VALUE, _ANYTHING = Var("Kind"), Var("Value"), Var("_")
 
 # About two in three InterPro entries map to GO, so this many never all miss by chance.
 _DOMAINS_TO_JUDGE_BY = 50
 
 
+class Training(NamedTuple):
+    """The descriptors that rules test, and the record of how those were made for learning."""
+
+    tested: set[str]
+    evidence: Evidence
+
+
+def read_training(rules: FilePath, trust: bool = False) -> Training:
+    with Session(trust) as session:
+        session.load_files(rules, "program")
+        session.declare()
+        session.check([compound("learned_with", _ANYTHING, _ANYTHING)])
+        return _training(session)
+
+
+def _training(session: Session) -> Training:
+    reached = session.dependencies([compound("predict", _ANYTHING, _ANYTHING, _ANYTHING)]).local
+    names = {predicate.name for predicate in reached}
+    evidence = provenance.gathered(
+        _pairs(session, compound("learned_with", compound("evidence", _KIND), _VALUE))
+    )
+    return Training(names & {*REMEDIES, *evidence}, evidence)
+
+
+def _pairs(session: Session, goal: Term) -> list[tuple[Term, ...]]:
+    found = session.solutions((_KIND, _VALUE), goal)
+    return [each for each in found if isinstance(each, tuple)]
+
+
+def missing_evidence(name: str) -> InputError:
+    return InputError(
+        f"the rules test {name}, but these facts were made without it, and would read as if "
+        f"nothing had been found. Make the facts with {REMEDIES.get(name, 'that analysis')}"
+        f"{_OVERRIDE}."
+    )
+
+
 def check_evidence(session: Session) -> None:
-    kind, value, anything = Var("Kind"), Var("Value"), Var("_")
-    used = session.solutions(kind, compound("learned_with", compound("evidence", kind), anything))
-    recorded = session.solutions(kind, compound("evidence", kind, anything))
+    tested, learned = _training(session)
+    pairs = _pairs(session, compound("evidence", _KIND, _VALUE))
+    recorded = provenance.gathered(pairs)
     present = {*recorded, *(predicate.name for predicate in session.relations())}
-    for name in dict.fromkeys(map(str, used)):
-        if name in present:
-            continue
-        if not recorded:
+    if GO_FROM_SIGNATURES in recorded and "interpro" not in recorded:
+        # Such facts hold no InterPro entries, so they serve only rules that were learned on none.
+        present.discard("interpro")
+        present.update(["interpro"] if GO_FROM_SIGNATURES in learned else [])
+    for name in sorted(tested - present):
+        if recorded:
+            raise missing_evidence(name)
+        if name in learned:
             log.warning("note: there are no %s facts, so every test of them fails.", name)
-            continue
-        remedy = f"with {_OPTIONS[name]}" if name in _OPTIONS else "with that analysis"
-        raise InputError(
-            f"the rules test {name}, but these facts were made without it, and would read as if "
-            f"nothing had been found. Make the facts {remedy}, {_OVERRIDE}"
-        )
-    for learned in session.solutions(value, compound("learned_with", "interpro_terms", value)):
+    provenance.refuse_uneven(pairs, tested, _OVERRIDE)
+    _check_mapping(session)
+    _compare_sources(learned, recorded)
+
+
+def _check_mapping(session: Session) -> None:
+    for learned in session.solutions(_VALUE, compound("learned_with", "interpro_terms", _VALUE)):
         entries = session.solutions(
-            value, compound("limit", 1000, compound("interpro", anything, value))
+            _VALUE, compound("limit", 1000, compound("interpro", _ANYTHING, _VALUE))
         )
         mapped = interpro_terms(entries) == "go"
         if mapped != (learned == "go") and (mapped or len(entries) >= _DOMAINS_TO_JUDGE_BY):
             how = "without" if mapped else "with"
             raise InputError(
                 f"the rules were learned {how} InterPro entries mapped to GO, unlike these facts. "
-                f"Make the facts {how} `--mapping interpro2go`, {_OVERRIDE}"
+                f"Make the facts {how} `--mapping interpro2go`{_OVERRIDE}."
             )
+
+
+def _compare_sources(learned: Evidence, recorded: Evidence) -> None:
+    """Another release or predictor gives much the same facts. The small reference does not."""
+    theirs = learned.get("reference", [])
+    digests = set(map(provenance.stamped_digest, theirs))
+    for ours in recorded.get("reference", []):
+        if not theirs or provenance.stamped_digest(ours) in digests:
+            continue
+        if ours == provenance.file_stamp(provenance.EMBEDDED_REFERENCE):
+            raise InputError(
+                f"the rules were learned with the reference {theirs[0]}, but these facts were made "
+                "with the small embedded one, and would lack most homologs. Make the facts with "
+                f"that --reference{_OVERRIDE}."
+            )
+        log.warning(f"note: the rules were learned with the reference {theirs[0]}, not {ours}.")
+    if "tm" in learned and (HYDROPATHY in learned["tm"]) != (
+        HYDROPATHY in recorded.get("tm", learned["tm"])
+    ):
+        log.warning(f"note: the rules' tm came from {learned['tm'][0]}, not {recorded['tm'][0]}.")
+    if "hmm" in recorded and "hmm" not in learned and learned.keys() & {"interpro", "signature"}:
+        log.warning(
+            "note: the rules were learned from InterProScan's results. They see a domain only if "
+            f"{provenance.stamped_name(recorded['hmm'][0])} has a profile for it."
+        )
 
 
 def interpro_terms(entries: list[Term]) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from lzma import LZMAError
 from pathlib import Path
-from typing import TextIO, TypeAlias
+from typing import BinaryIO, TextIO, TypeAlias, cast
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from xopen import xopen
 
 from protlog.kb.errors import InputError
@@ -18,23 +18,51 @@ from protlog.kb.errors import InputError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_OPENING = 8192
 
 
 def as_paths(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def read_text(path: FilePath) -> str:
-    """The whole text of a file, decompressed and decoded, with `\\n` ending each line."""
+@contextmanager
+def reading(path: FilePath) -> Iterator[BinaryIO]:
+    """The bytes of a file, decompressed."""
     try:
         with xopen(path, "rb", threads=0) as stream:
-            data = stream.read()
+            yield stream
     except (OSError, EOFError, LZMAError, zlib.error) as error:
         raise InputError(_why_unreadable(error), path) from error
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+
+
+def read_text(path: FilePath) -> str:
+    """The whole text of a file, decompressed and decoded, with `\\n` ending each line."""
+    with reading(path) as stream:
+        decoded = _decoded(stream.read())
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("this is not a text file. Save it as plain text in UTF-8.", path)
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+
+
+@contextmanager
+def streaming(path: FilePath) -> Iterator[TextIO]:
+    """The text of a file that may be too large to hold, in UTF-8 or UTF-16."""
+    with reading(path) as stream:
+        start = _decoded(cast(io.BufferedReader, stream).peek(_OPENING)[:4])
+        encoding = "utf_16" if start and start.encoding == "utf_16" and start.bom else "utf_8_sig"
+        yield io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+def opening(path: FilePath) -> str:
+    """The start of a file, to tell its format by. Empty for a pipe, which is read only once."""
+    if not Path(path).is_file():
+        return ""
+    with streaming(path) as stream:
+        return stream.read(_OPENING)
+
+
+def _decoded(data: bytes) -> CharsetMatch | None:
+    return from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
 
 
 def _why_unreadable(error: Exception) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from protlog.engine.evidence import interpro_terms
 from protlog.engine.rules import RULES_FORMAT, checked_threshold
-from protlog.kb import contract
+from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.store import declarations
@@ -124,8 +124,11 @@ def _provenance(
         **task.restrictions,
     }
     yield from (compound("learned_with", name, value) for name, value in made.items() if value)
-    kinds = {each.name for each in reached}
-    for kind, source in dict.fromkeys(task.database.kb.facts(contract.EVIDENCE)):
+    tested = {each.name for each in reached}
+    evidence = list(task.database.kb.facts(contract.EVIDENCE))
+    provenance.refuse_uneven(evidence, tested)
+    kinds = provenance.kinds_behind(tested - {"genome"})
+    for kind, source in dict.fromkeys(evidence):
         if kind in kinds:
             yield compound("learned_with", compound("evidence", kind), source)
     if contract.INTERPRO in reached:

@@ -2,24 +2,27 @@
 
 import logging
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
-from protlog.kb.descriptors.homology import close_homologs, term_fractions
-from protlog.kb.descriptors.identifiers import IdIndex
+from protlog.kb.cache import text_digest
+from protlog.kb.descriptors.builder import Builder
+from protlog.kb.descriptors.classes import add_classes
+from protlog.kb.descriptors.domains import add_domains
+from protlog.kb.descriptors.homology import add_homology
+from protlog.kb.descriptors.hydropathy import count_helices
 from protlog.kb.descriptors.intrinsic import isoelectric_points, masses
 from protlog.kb.descriptors.resources import Resources
-from protlog.kb.descriptors.vocabulary import Vocabulary
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
-from protlog.kb.formats.blast import read_hits
-from protlog.kb.formats.classes import dotted_scheme
-from protlog.kb.formats.fasta import read_fasta
+from protlog.kb.formats import uniprot
 from protlog.kb.formats.interpro import read_domains
-from protlog.kb.formats.labels import read_labels
-from protlog.kb.formats.uniprot import Reference
+from protlog.kb.formats.obo import reachable
+from protlog.kb.formats.proteins import read_genes, read_proteins
+from protlog.kb.formats.table import MISSING
+from protlog.kb.formats.transmembrane import Helices, read_helices
+from protlog.kb.provenance import HYDROPATHY, stamp
+from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Term
 
 log = logging.getLogger(__name__)
 
@@ -31,27 +34,42 @@ def genome_facts(
     hits: FilePath | None = None,
     interpro: FilePath | None = None,
     labels: FilePath | None = None,
+    genes: FilePath | None = None,
+    tm: FilePath | None = None,
     hit_columns: str | None = None,
+    label_column: str | None = None,
     genome: str | None = None,
+    engine: Engine | None = None,
+    threads: int | None = None,
+    estimate_tm: bool = False,
     keep_own_entries: bool = False,
 ) -> KnowledgeBase:
-    """The facts of the proteins in a FASTA file, as `protlog facts` writes them.
+    """The facts of the proteins in a FASTA, GenBank, EMBL, GFF3 or UniProt file.
 
-    Raises `InputError` for a file that is malformed or whose ids match no protein.
+    If the resources have a reference and there are no `hits`, it is searched. `estimate_tm`
+    ignores the helices that `interpro` may list. Raises `InputError` for a file that is malformed
+    or whose ids match no protein.
     """
     resources = resources or Resources()
-    if (hits is None) != (resources.reference is None) or (hit_columns and not hits):
-        raise InputError(
-            "homologs need both --hits and --reference, the UniProt table that was searched."
-        )
-    builder = _Builder(proteins, resources)
-    builder.add_proteins(genome or _stem(proteins))
-    if hits and resources.reference:
-        builder.add_homology(hits, hit_columns, resources.reference, keep_own_entries)
-    if interpro:
-        builder.add_domains(interpro)
-    builder.add_classes(labels)
-    builder.add_names()
+    if hits and not resources.reference:
+        raise InputError("--hits needs --reference, the UniProt file that was searched.")
+    if (hit_columns and not hits) or (label_column and not labels):
+        raise InputError("--hit-columns needs --hits, and --label-column needs --labels.")
+    builder = Builder(read_proteins(proteins), resources)
+    _add_proteins(builder, genome or _stem(proteins))
+    # Every file is read before the slow steps, so that a fault in one is reported at once.
+    add_classes(builder, labels, label_column)
+    _add_genes(builder, genes)
+    domains = read_domains(interpro) if interpro else None
+    if tm:
+        _add_helices(builder, read_helices(tm), tm)
+    elif interpro and domains and domains.helices and not estimate_tm:
+        _add_helices(builder, domains.helices, interpro)
+    else:
+        _add_helices(builder, Helices({}, True), HYDROPATHY)
+    add_domains(builder, domains, interpro, threads)
+    add_homology(builder, hits, hit_columns, engine, threads, keep_own_entries)
+    _add_terms(builder)
     return builder.kb
 
 
@@ -59,96 +77,86 @@ def _stem(path: FilePath) -> str:
     return Path(re.sub(r"\.(gz|bz2|xz|zst)$", "", Path(path).name)).stem
 
 
-class _Builder:
-    def __init__(self, fasta: FilePath, resources: Resources) -> None:
-        self.kb = KnowledgeBase()
-        self._resources = resources
-        self._proteins = read_fasta(fasta)
-        self._sequences = {protein.id: protein.sequence for protein in self._proteins}
-        self._ids = IdIndex(self._sequences, fasta)
-        self._vocabulary = Vocabulary(resources.ontology, resources.mappings)
-        self._terms: set[str] = set()
-        self._names: dict[str, str] = {}
-
-    def _add(self, name: str, facts: Iterable[tuple[Term, ...]], *sources: FilePath) -> None:
-        """State facts and, given their sources, that the analysis was made."""
-        if columns := list(zip(*facts, strict=True)):
-            self.kb.add(name, *columns)
-        if sources:
-            self.kb.add("evidence", [name], [", ".join(Path(path).name for path in sources)])
-
-    def _in_order(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-        """Each pair once, in the FASTA file's order, however their own file was sorted."""
-        rank = {protein: position for position, protein in enumerate(self._sequences)}
-        return sorted(set(pairs), key=lambda pair: (rank[pair[0]], pair[1]))
-
-    def add_proteins(self, genome: str) -> None:
-        ids, residues, fasta = list(self._sequences), list(self._sequences.values()), self._ids.path
-        log.info(located(f"{len(ids)} proteins", fasta))
-        self.kb.add("protein", ids)
-        self.kb.add("genome", ids, [genome] * len(ids))
-        self.kb.add("sequence", ids, residues)
-        self._add("description", ((p.id, p.description) for p in self._proteins if p.description))
+def _add_proteins(builder: Builder, genome: str) -> None:
+    proteins, path = builder.proteome.proteins, builder.proteome.path
+    log.info(located(f"{len(proteins)} proteins", path))
+    content = sorted(f"{each.id} {each.sequence}" for each in proteins)
+    builder.record("genome", stamp(genome, text_digest(content)))
+    builder.add("protein", ((each.id,) for each in proteins))
+    builder.add("genome", ((each.id, genome) for each in proteins))
+    builder.add("description", ((p.id, p.description) for p in proteins if p.description))
+    if ids := list(builder.sequences):
+        residues = list(builder.sequences.values())
+        builder.kb.add("sequence", ids, residues)
         points = [round(point, 2) for point in isoelectric_points(residues).tolist()]
-        self._add("pI", zip(ids, points, strict=True), fasta)
-        self._add("mm", zip(ids, map(round, masses(residues).tolist()), strict=True), fasta)
-
-    def add_homology(
-        self, path: FilePath, columns: str | None, reference: Reference, keep_own_entries: bool
-    ) -> None:
-        homologs = close_homologs(
-            read_hits(path, columns), path, self._ids, self._sequences, reference, keep_own_entries
+        builder.add("pI", zip(ids, points, strict=True), path)
+        builder.add("mm", zip(ids, map(round, masses(residues).tolist()), strict=True), path)
+    if entries := {each["accession"]: each for each in builder.proteome.entries}:
+        fields = builder.proteome.entries[0].keys()
+        builder.add(
+            "reviewed",
+            ((p,) for p, each in entries.items() if each.get("reviewed", "").lower() == "reviewed"),
         )
-        go_terms, keywords = term_fractions(homologs, reference, self._vocabulary)
-        self._terms.update(term for _, term, _ in go_terms)
-        mappings = self._vocabulary.keyword_sources if reference.has_keywords else []
-        if reference.has_go or mappings:
-            self._add("blastmatchGo", go_terms, path, reference.path, *mappings)
-        if reference.has_keywords:
-            self._add("blastmatchSw", keywords, path, reference.path, *mappings)
-
-    def add_domains(self, path: FilePath) -> None:
-        domains, vocabulary = read_domains(path), self._vocabulary
-        listed = [*(domains.entries or ()), *(domains.signatures or ())]
-        ours = self._ids.match((protein for protein, _ in listed), path)
-        entries, signatures = (
-            {(ours[protein], name) for protein, name in pairs or () if protein in ours}
-            for pairs in (domains.entries, domains.signatures)
+        builder.add(
+            "fragment",
+            ((p,) for p, each in entries.items() if each.get("fragment", "") not in MISSING),
         )
-        terms = {name: vocabulary.go_for_accession(name) for _, name in signatures}
-        for name in {name for _, name in entries}:
-            mapped = vocabulary.go_for_accession(name)
-            terms[name] = vocabulary.current([name]) if name.startswith("GO:") else mapped or {name}
-        facts = self._in_order(
-            (p, term) for p, name in entries | signatures for term in terms[name]
-        )
-        used = {term for _, term in facts}
-        self._terms |= used
-        self._names |= {entry: name for entry, name in domains.names.items() if entry in used}
-        if domains.entries is not None or facts:
-            self._add("interpro", facts, path, *vocabulary.accession_sources)
-        else:
-            log.warning(located("there are signatures here but no InterPro entries", path))
-        if domains.signatures is not None:
-            self._add("signature", self._in_order(signatures), path)
+        if "lineage" in fields:
+            builder.add(
+                "taxon", ((p, name) for p in entries for name in uniprot.taxa(entries[p])), path
+            )
+        if "keywords" in fields:
+            pairs = [(p, name) for p in entries for name in uniprot.items(entries[p]["keywords"])]
+            builder.add("keyword", pairs, path)
+            builder.terms.update(name for _, name in pairs)
 
-    def add_classes(self, path: FilePath | None) -> None:
-        scheme = self._resources.classes
-        if path:
-            table = read_labels(path, self._ids.find, scheme.names if scheme else ())
-            ours = self._ids.match(table, path)
-            facts = self._in_order((ours[row], name) for row in ours for name in table[row])
-            if not facts:
-                message = "no protein has a class here. Give a table of protein and class."
-                raise InputError(message, path)
-            self._add("class", facts)
-            scheme = scheme or dotted_scheme({name: "" for _, name in facts})
-        if scheme:
-            self._add("subclass", sorted(scheme.edges))
-            self._names |= {name: text for name, text in scheme.names.items() if text}
 
-    def add_names(self) -> None:
-        names, links = self._vocabulary.names_and_links(self._terms)
-        self._add("is_a", links)
-        self._add("label", sorted((names | self._names).items()))
-        self._vocabulary.report(self._resources.ontology_path)
+def _add_genes(builder: Builder, path: FilePath | None) -> None:
+    if not (genes := read_genes(path) if path else builder.proteome.genes):
+        return
+    from protlog.kb.formats.genes import ranked
+
+    names = {gene: next(filter(builder.ids.find, gene.ids), gene.ids[0]) for gene in genes}
+    if path:
+        builder.ids.match(names.values(), path)
+    facts = (
+        (protein, gene.contig, rank, gene.strand)
+        for gene, rank in ranked(genes)
+        if (protein := builder.ids.find(names[gene]))
+    )
+    builder.add("gene", dict.fromkeys(facts), path or builder.proteome.path)
+
+
+def _add_helices(builder: Builder, helices: Helices, source: FilePath) -> None:
+    ours = builder.ids.match(helices.counts, source) if helices.counts else {}
+    counts = {protein: helices.counts[theirs] for theirs, protein in ours.items()}
+    if helices.lists_all:
+        estimates = {
+            p: count_helices(each) for p, each in builder.sequences.items() if p not in counts
+        }
+        if counts and estimates:
+            log.warning(
+                located(f"{len(estimates)} proteins are not here, and get an estimate", source)
+            )
+        counts |= estimates
+    if counts:
+        listed = (p for p in builder.ids.ids if p in counts or not helices.lists_all)
+        builder.add("tm", ((protein, counts.get(protein, 0)) for protein in listed), source)
+
+
+def _add_terms(builder: Builder) -> None:
+    """Name the terms in use, link them to their ancestors, and record the shared files."""
+    resources = builder.resources
+    names, links = builder.vocabulary.names_and_links(builder.terms)
+    for listed in resources.term_lists:
+        closed = sorted(reachable(builder.terms, listed.parents))
+        links += [(term, parent) for term in closed for parent in listed.parents.get(term, ())]
+        names |= {term: listed.names[term] for term in closed if term in listed.names}
+    sources = [
+        resources.ontology_path,
+        *(each.path for each in resources.term_lists if each.parents),
+    ]
+    builder.add("is_a", dict.fromkeys(links), *filter(None, sources))
+    builder.add("label", sorted((names | builder.names).items()))
+    builder.add("evidence", resources.stamps)
+    builder.vocabulary.report(resources.ontology_path)

@@ -4,13 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from pathlib import Path
 
+from protlog.kb.descriptors.builder import Builder
 from protlog.kb.descriptors.identifiers import IdIndex, accession
 from protlog.kb.descriptors.vocabulary import Vocabulary
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
-from protlog.kb.formats.blast import Hit
+from protlog.kb.formats.blast import Hit, read_hits
 from protlog.kb.formats.uniprot import Entry, Reference
+from protlog.kb.search.engines import Engine, search
 
 IDENTITY_ABOVE = 50.0
 EVALUE_BELOW = 1e-4
@@ -21,52 +24,108 @@ Fractions = list[tuple[str, str, float]]
 log = logging.getLogger(__name__)
 
 
-def close_homologs(
+def add_homology(
+    builder: Builder,
+    table: FilePath | None,
+    columns: str | None,
+    engine: Engine | None,
+    threads: int | None,
+    keep_own_entries: bool,
+) -> None:
+    """From a table of hits or, with none, from a search of the reference."""
+    if not (reference := builder.resources.reference):
+        return
+    source: FilePath
+    if table:
+        source, hits = table, _with_our_ids(read_hits(table, columns), table, builder, reference)
+    else:
+        subjects = reference.sequences
+        if not (subjects and builder.sequences):
+            lacking = builder.proteome.path if subjects else reference.path
+            raise InputError("there are no sequences here to search. Add them, or --hits.", lacking)
+        engine = engine or Engine.best_installed()
+        source, hits = engine.with_version(), search(builder.sequences, subjects, engine, threads)
+    builder.record("search", Path(source).name)
+    homologs = _close_homologs(hits, builder.sequences, reference, keep_own_entries, source)
+    go_terms, keywords = term_fractions(homologs, reference, builder.vocabulary)
+    go_terms, keywords = (
+        sorted(facts, key=lambda fact: builder.rank[fact[0]]) for facts in (go_terms, keywords)
+    )
+    builder.terms.update(term for _, term, _ in chain(go_terms, keywords))
+    mappings = builder.vocabulary.keyword_sources if reference.has_keywords else []
+    if reference.has_go or mappings:
+        builder.add("blastmatchGo", go_terms, source, reference.path, *mappings)
+    if reference.has_keywords:
+        builder.add("blastmatchSw", keywords, source, reference.path, *mappings)
+
+
+def best_alignments(hits: Iterable[Hit]) -> dict[tuple[str, str], Hit]:
+    """The one by which each pair of query and subject is judged."""
+    ordered = sorted(hits, key=lambda hit: (-hit.evalue, hit.bitscore, hit.identity))
+    return {(hit.query, hit.subject): hit for hit in ordered}
+
+
+def is_close(hit: Hit) -> bool:
+    lengths = hit.query_length, hit.subject_length
+    return _is_strong(hit) and 100 * min(lengths) >= SHORTEST_LENGTH_PERCENT * max(lengths)
+
+
+def _is_strong(hit: Hit) -> bool:
+    return hit.identity > IDENTITY_ABOVE and hit.evalue < EVALUE_BELOW
+
+
+def _with_our_ids(
+    hits: list[Hit], path: FilePath, builder: Builder, reference: Reference
+) -> list[Hit]:
+    """With the lengths of the sequences too, where the table lacks them."""
+    queries = builder.ids.match((hit.query for hit in hits), path)
+    hits = [hit for hit in hits if hit.query in queries]
+    subjects = IdIndex(reference.entries, reference.path).match((h.subject for h in hits), path)
+    return [
+        Hit(
+            query := queries[hit.query],
+            subject := subjects[hit.subject],
+            *hit[2:5],
+            hit.query_length or len(builder.sequences.get(query, "")),
+            hit.subject_length or reference.entries[subject].length,
+        )
+        for hit in hits
+        if hit.subject in subjects
+    ]
+
+
+def _close_homologs(
     hits: list[Hit],
-    source: FilePath,
-    proteins: IdIndex,
     sequences: Mapping[str, str],
     reference: Reference,
-    keep_own_entries: bool = False,
+    keep_own_entries: bool,
+    source: FilePath,
 ) -> dict[str, list[str]]:
     """The reference accessions of each protein's close homologs."""
-    queries = proteins.match((hit.query for hit in hits), source)
-    hits = [hit for hit in hits if hit.query in queries]
-    subjects = IdIndex(reference.entries, reference.path).match((h.subject for h in hits), source)
-    # A pair is judged by its best alignment, which sorts last.
-    best = {
-        (queries[hit.query], subjects[hit.subject]): hit
-        for hit in sorted(hits, key=lambda hit: (-hit.evalue, hit.bitscore, hit.identity))
-        if hit.subject in subjects
-    }
-    homologs: dict[str, list[str]] = {protein: [] for protein in sequences}
+    homologs: dict[str, list[str]] = {}
     own_entries = 0
-    for (protein, subject), hit in best.items():
-        if hit.identity <= IDENTITY_ABOVE or hit.evalue >= EVALUE_BELOW:
-            continue
-        sequence, entry = sequences[protein], reference.entries[subject]
-        lengths = hit.query_length or len(sequence), hit.subject_length or entry.length
-        if not all(lengths):
+    for (protein, subject), hit in best_alignments(hits).items():
+        if _is_strong(hit) and not (hit.query_length and hit.subject_length):
             raise InputError(
-                f"the length of {subject} is unknown. Add the Length or Sequence column here, "
-                "or give hits with a slen column, named in --hit-columns.",
-                reference.path,
+                f"the length of {subject if hit.query_length else protein} is unknown. Add the "
+                "Length or Sequence column, or give hits with qlen and slen.",
+                reference.path if hit.query_length else source,
             )
-        if 100 * min(lengths) < SHORTEST_LENGTH_PERCENT * max(lengths):
+        if not is_close(hit):
             continue
+        ours, theirs = sequences.get(protein), reference.entries[subject].sequence
         identical = (
-            sequence == entry.sequence
-            if entry.sequence
-            else hit.identity == 100 and lengths[0] == lengths[1]
+            ours == theirs
+            if ours and theirs
+            else hit.identity == 100 and hit.query_length == hit.subject_length
         )
         if not keep_own_entries and (identical or accession(protein) == accession(subject)):
             own_entries += 1
         else:
-            homologs[protein].append(subject)
-    found = {protein: subjects for protein, subjects in homologs.items() if subjects}
+            homologs.setdefault(protein, []).append(subject)
     own = f"; {own_entries} hits to a protein's own entry are left out" if own_entries else ""
-    log.info(located(f"{len(found)} proteins have a close homolog{own}", source))
-    return found
+    log.info(located(f"{len(homologs)} proteins have a close homolog{own}", source))
+    return homologs
 
 
 def term_fractions(

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from protlog.kb.errors import InputError, located
@@ -27,10 +27,13 @@ def accession(identifier: str) -> str:
 
 
 class IdIndex:
-    """The ids of one file, which other files refer to."""
+    """The ids of one file, which other files refer to, if need be by one of the `aliases`."""
 
-    def __init__(self, ids: Collection[str], path: FilePath) -> None:
+    def __init__(
+        self, ids: Collection[str], path: FilePath, aliases: Mapping[str, str] | None = None
+    ) -> None:
         self.ids = ids
+        self._aliases = aliases or {}
         self.path = path
 
     @cached_property
@@ -47,7 +50,7 @@ class IdIndex:
         if len(found) > 1:
             message = f"{identifier} could be {found[0]} or {found[1]}. Use full ids in every file."
             raise InputError(message, self.path)
-        return found[0] if found else None
+        return found[0] if found else self._aliases.get(accession(identifier))
 
     def match(self, identifiers: Iterable[str], path: FilePath) -> dict[str, str]:
         """Our id for each id of another file that has one. Says how many do; refuses if none."""

@@ -23,6 +23,7 @@ def example_facts(genomes: Iterable[str]) -> dict[str, KnowledgeBase]:
         hierarchy=FOLDER / "hierarchy.tsv",
         go=FOLDER / "go.obo.xz",
         mappings=[FOLDER / "interpro2go.xz"],
+        terms=[FOLDER / "pfam2interpro.tsv.xz"],
     )
     return {
         genome: genome_facts(

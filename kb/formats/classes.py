@@ -1,16 +1,19 @@
-"""A class hierarchy, from a table of class, parent and name or from dotted codes alone."""
+"""A class hierarchy, from a table, a published class list, an ontology or dotted codes alone."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath
-from protlog.kb.formats.table import CLASS_HEADINGS, check_width, find_header, read_rows
+from protlog.kb.files import FilePath, opening
+from protlog.kb.formats.obo import Ontology
+from protlog.kb.formats.table import CLASS_HEADINGS, check_width, find_header, read_lines, read_rows
 from protlog.kb.hierarchy import Hierarchy
 
 DOTTED_CODE = re.compile(r"(?:\d+|[A-Z])(?:\.n?\d+)*(?:\.-)*")
 
+_ENZYME_LINE = re.compile(r" *(\d+\. *[\d-]+\. *[\d-]+\.-) +(\S.*)")
+_CODE_AND_NAME = re.compile(r" *(\d+(?:\.\d+)*) +(?![\d.]+ *$|[,;])([^\t ][^\t]*)")
 _HEADINGS = {
     "class": f"{CLASS_HEADINGS}|child|subclass|id",
     "parent": "parent|parent id|parent class|superclass",
@@ -27,6 +30,44 @@ class ClassScheme:
 
 
 def read_hierarchy(path: FilePath) -> ClassScheme:
+    start = opening(path)
+    for line_form in (_ENZYME_LINE, _CODE_AND_NAME):
+        lines = [line for line in start.split("\n")[:-1] if line.strip()[:1].isdigit()]
+        if (
+            lines
+            and all(map(line_form.fullmatch, lines))
+            and any("." in each.split()[0] for each in lines)
+        ):
+            return _class_list(path, line_form)
+    return _class_table(path)
+
+
+def ontology_scheme(ontology: Ontology, terms: Iterable[str]) -> ClassScheme:
+    """Terms and their ancestors, as classes."""
+    closed = sorted(ontology.with_ancestors(terms))
+    edges = [(term, parent) for term in closed for parent in ontology.parents.get(term, ())]
+    return ClassScheme({term: ontology.names.get(term, "") for term in closed}, edges)
+
+
+def _class_list(path: FilePath, line_form: re.Pattern[str]) -> ClassScheme:
+    """ENZYME's enzclass.txt, or FunCat's scheme: a code and a name on each line."""
+    names: dict[str, str] = {}
+    wrapped = ""
+    for number, line in enumerate(read_lines(path), 1):
+        if match := line_form.fullmatch(line):
+            code = match[1].replace(" ", "")
+            names[code] = " ".join(match[2].split())
+            wrapped = code if line_form is _ENZYME_LINE and not names[code].endswith(".") else ""
+        elif wrapped and line.strip():
+            names[wrapped] += " " + line.strip()
+            wrapped = "" if names[wrapped].endswith(".") else wrapped
+        elif line.strip()[:1].isdigit():
+            raise InputError("this line is not a code and a name. Is the file whole?", path, number)
+    stop = "." if line_form is _ENZYME_LINE else ""
+    return dotted_scheme({code: name.removesuffix(stop) for code, name in names.items()})
+
+
+def _class_table(path: FilePath) -> ClassScheme:
     header, columns, rows = find_header(read_rows(path), _HEADINGS, ["parent", "name"])
     class_at, parent_at, name_at = (
         (columns.get("class", 0), columns.get("parent"), columns.get("name"))

@@ -1,7 +1,7 @@
 """Protein sequences in FASTA."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from protlog.kb.errors import InputError
@@ -21,10 +21,26 @@ class Protein(NamedTuple):
 
 def read_fasta(path: FilePath) -> list[Protein]:
     """The proteins in file order. An id that is repeated with the same sequence counts once."""
+    found = ((line, _protein(title, text, path, line)) for line, title, text in _records(path))
+    return distinct_proteins(found, path)
+
+
+def clean_residues(text: str, path: FilePath, line: int | None) -> str:
+    """In upper case, without spaces or a final stop."""
+    if text.isascii() and text.encode().isalpha():
+        return text.upper()
+    if odd := _NOT_A_RESIDUE.search(text):
+        raise InputError(
+            f"{odd[0]!r} is not an amino acid. Remove it from the sequence.", path, line
+        )
+    return "".join(text.split()).upper().replace(".", "*").rstrip("*")
+
+
+def distinct_proteins(found: Iterable[tuple[int, Protein]], path: FilePath) -> list[Protein]:
+    """Each protein once, given with its line. Refuses DNA, and an id with two sequences."""
     proteins: dict[str, Protein] = {}
     lines: dict[str, int] = {}
-    for line, title, residues in _records(path):
-        protein = _protein(title, residues, path, line)
+    for line, protein in found:
         first = lines.setdefault(protein.id, line)
         if proteins.setdefault(protein.id, protein).sequence != protein.sequence:
             message = f"{protein.id} has another sequence on line {first}. Give each its own id."
@@ -51,10 +67,10 @@ def _records(path: FilePath) -> Iterator[tuple[int, str, str]]:
         elif line and line[0] not in ";#":
             if not start:
                 message = "this is not FASTA, where a line such as '>id' comes before a sequence."
-                raise InputError(f"{message} Give the proteins in that format.", path, number)
-            if not (line.isascii() and line.isalpha()) and (odd := _NOT_A_RESIDUE.search(line)):
-                message = f"{odd[0]!r} is not an amino acid. Remove it from the sequence."
-                raise InputError(message, path, number)
+                raise InputError(
+                    f"{message} Give FASTA, GenBank, EMBL, GFF3 or UniProt entries.", path, number
+                )
+            clean_residues(line, path, number)
             parts.append(line)
     if start:
         yield start, title, "".join(parts)
@@ -64,7 +80,7 @@ def _protein(title: str, residues: str, path: FilePath, line: int) -> Protein:
     words = title.split()
     if not words:
         raise InputError("this sequence has no id. Write one after the '>'.", path, line)
-    sequence = "".join(residues.split()).upper().replace(".", "*").rstrip("*")
+    sequence = clean_residues(residues, path, line)
     if not sequence:
         message = f"{words[0]} has no sequence. Remove it, or check that the file is whole."
         raise InputError(message, path, line)

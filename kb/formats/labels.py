@@ -1,35 +1,81 @@
-"""Tables of protein and class, as people keep them in spreadsheets."""
+"""Tables of protein and class, as people keep them in spreadsheets or programs write them."""
 
 import re
 from collections.abc import Callable, Collection
 
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath
+from protlog.kb.files import FilePath, opening
+from protlog.kb.formats.annotations import (
+    eggnog_annotations,
+    eggnog_header,
+    gaf_annotations,
+    is_gaf,
+    uniprot_annotations,
+)
 from protlog.kb.formats.classes import DOTTED_CODE, without_blanks
 from protlog.kb.formats.obo import GO_ID
 from protlog.kb.formats.table import (
     CLASS_HEADINGS,
     MISSING,
     PROTEIN_HEADINGS,
+    Row,
     check_width,
+    column_named,
     find_header,
     read_rows,
 )
+from protlog.kb.formats.uniprot_fields import is_uniprot_entries
 
 _HEADINGS = {"protein": PROTEIN_HEADINGS, "class": f"{CLASS_HEADINGS}|label|labels"}
+_FROM_PROGRAM = re.compile(r"^!gaf-version|^#query|\tGO:\d{7}\t\w+:", re.MULTILINE)
 
 
 def read_labels(
-    path: FilePath, is_protein: Callable[[str], object], known: Collection[str] = ()
+    path: FilePath,
+    is_protein: Callable[[str], object],
+    known: Collection[str] = (),
+    column: str | None = None,
 ) -> dict[str, list[str]]:
-    """The classes of each id in the table, which must be among `known` if that is given.
+    """The classes of each id in the file, which must be among `known` if that is given.
 
     Rows about other things than our proteins, titles for one, are listed with no classes.
     """
-    rows = list(read_rows(path))
+    start = opening(path)
+    if is_uniprot_entries(start):
+        annotations = uniprot_annotations(path, column)
+    else:
+        rows = list(read_rows(path, from_program=bool(_FROM_PROGRAM.search(start))))
+        if is_gaf(rows):
+            annotations = gaf_annotations(rows, path, is_protein)
+        elif header := eggnog_header(rows):
+            annotations = eggnog_annotations(rows, header, path, column)
+        else:
+            return _from_table(rows, path, is_protein, known, column)
+    labels: dict[str, list[str]] = {}
+    for line, protein, classes in annotations:
+        labels.setdefault(protein, []).extend(classes)
+        try:
+            for name in classes if is_protein(protein) else ():
+                _check_known(name, known)
+        except InputError as error:
+            raise error.at(path, line) from None
+    return labels
+
+
+def _from_table(
+    rows: list[Row],
+    path: FilePath,
+    is_protein: Callable[[str], object],
+    known: Collection[str],
+    column: str | None,
+) -> dict[str, list[str]]:
     # Below the first protein, a row that looks like a header is one with a class named "label".
     top = next((at for at, row in enumerate(rows) if is_protein(row.cells[0])), len(rows))
-    header, columns, _ = find_header(rows[:top], _HEADINGS, ["class"])
+    header, columns, _ = find_header(
+        rows[:top], _HEADINGS | {"class": column or _HEADINGS["class"]}, ["class"]
+    )
+    if column and not header:
+        column_named(column, max(rows[: top or 1], key=lambda row: row.width), path)
     labels: dict[str, list[str]] = {}
     for row in rows[rows.index(header) + 1 if header else 0 :]:
         protein = row.cell(columns.get("protein", int(columns.get("class") == 0)))
@@ -41,7 +87,7 @@ def read_labels(
         cells = [row.cell(columns["class"])] if header else row.cells[1 : row.width]
         try:
             if len(cells) > 1 and not all(cell in known for cell in cells if cell):
-                raise InputError("which column is the class? Add a header: protein, class.")
+                raise InputError("which column is the class? Add a header, or give --label-column.")
             classes.extend(name for cell in cells for name in _classes(cell, known))
         except InputError as error:
             raise InputError(str(error), path, row.line) from None
@@ -54,6 +100,8 @@ def _classes(text: str, known: Collection[str]) -> list[str]:
         return [text]
     if text in MISSING:
         return []
+    if terms := re.findall(r"\[(GO:\d{7})\]", text):  # UniProt's names with their ids
+        return [name for term in terms for name in _classes(term, known)]
     if re.fullmatch(r"\d+,\d+", text) and (not known or text.replace(",", ".") in known):
         raise InputError(
             f"{text!r} could be one class or two. "
@@ -62,11 +110,20 @@ def _classes(text: str, known: Collection[str]) -> list[str]:
     parts = _parts(text, known)
     if parts != [text]:
         return [name for part in parts for name in _classes(part.strip(), known)]
-    name = without_blanks(text)
-    if known and name not in known:
-        hint = did_you_mean(text, known)
-        raise InputError(f"{text!r} is not in the hierarchy.{hint} Correct it, or add it there.")
+    _check_known(name := without_blanks(text), known)
     return [name]
+
+
+def _check_known(name: str, known: Collection[str]) -> None:
+    # The list of EC classes stops above the enzymes, which are told apart by a fourth number.
+    is_enzyme = (
+        name.count(".") == 3
+        and name.rpartition(".")[0] in known
+        and not any(each.count(".") == 3 for each in known)
+    )
+    if known and name not in known and not is_enzyme:
+        hint = did_you_mean(name, known)
+        raise InputError(f"{name!r} is not in the hierarchy.{hint} Correct it, or add it there.")
 
 
 def _parts(text: str, known: Collection[str]) -> list[str]:

@@ -29,13 +29,13 @@ class Ontology:
         """What stands for an id today: itself, its replacements, or nothing."""
         if term not in self.successors:
             return {term}
-        return _reachable([term], self.successors).difference(self.successors)
+        return reachable([term], self.successors).difference(self.successors)
 
     def with_ancestors(self, terms: Iterable[str]) -> set[str]:
-        return _reachable(terms, self.parents)
+        return reachable(terms, self.parents)
 
 
-def _reachable(starts: Iterable[str], links: dict[str, list[str]]) -> set[str]:
+def reachable(starts: Iterable[str], links: dict[str, list[str]]) -> set[str]:
     reached: set[str] = set()
     fresh = set(starts)
     while fresh:

@@ -4,11 +4,11 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
-from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath, read_text
+from protlog.kb.errors import InputError, did_you_mean
+from protlog.kb.files import FilePath, read_text, streaming
 
 PROTEIN_HEADINGS = (
     "protein|protein id|protein accession|entry|accession|locus tag|locus|gene id|id|query|gene"
@@ -17,6 +17,7 @@ CLASS_HEADINGS = "class|classes|class id|category|categories|code"
 MISSING = frozenset({"", "-", "None", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null"})
 
 _OPENING_ROWS = 50
+_EMPTY = "this file is empty. Check the step that made it."
 _AFTER_FIRST_CELL = re.compile(r'\s*(?:"[^"]*"|[^,;]*)\s*([,;])')
 
 
@@ -48,28 +49,40 @@ class Table(NamedTuple):
 def read_lines(path: FilePath) -> list[str]:
     text = read_text(path)
     if not text or text.isspace():
-        raise InputError("this file is empty. Check the step that made it.", path)
+        raise InputError(_EMPTY, path)
     return text.split("\n")
 
 
-def read_rows(path: FilePath, *, from_program: bool = False) -> Iterator[Row]:
+def read_rows(
+    path: FilePath, *, from_program: bool = False, streamed: bool = False
+) -> Iterator[Row]:
     """The rows that are not blank, without spaces around their cells.
 
     Programs do not quote tab-separated cells, so in their output a stray quote is only text.
     """
-    lines = read_lines(path)
-    separator = _separator(lines)
-    plain = from_program and separator == "\t"
-    for number, cells in _split(lines) if plain else _parse(lines, separator, path):
+    source, ahead = tee(_stream_lines(path) if streamed else read_lines(path))
+    separator = _separator(ahead, path)
+    del ahead  # or every line would be kept for it
+    plain = separator == "\t" and from_program
+    for number, cells in _split(source) if plain else _parse(source, separator, path):
         stripped = list(map(str.strip, cells))
         if any(stripped):
             yield Row(number, stripped)
 
 
-def _separator(lines: list[str]) -> str:
+def _stream_lines(path: FilePath) -> Iterator[str]:
+    with streaming(path) as stream:
+        for line in stream:
+            yield line.removesuffix("\n")
+
+
+def _separator(lines: Iterable[str], path: FilePath) -> str:
     """Tab, or else the mark that follows the first cell: later cells may hold lists."""
-    filled = (line.strip(" ") for line in lines if line.strip() and not line.startswith("#"))
-    opening = list(islice(filled, _OPENING_ROWS))
+    filled = (line.strip(" ") for line in lines if line.strip())
+    if (first := next(filled, None)) is None:
+        raise InputError(_EMPTY, path)
+    data = (line for line in chain([first], filled) if not line.startswith(("#", "!")))
+    opening = list(islice(data, _OPENING_ROWS))
     marks = Counter(
         "\t" if "\t" in line else match[1] if (match := _AFTER_FIRST_CELL.match(line)) else " "
         for line in opening
@@ -77,7 +90,7 @@ def _separator(lines: list[str]) -> str:
     return max("\t;,", key=marks.__getitem__) if set(marks) != {" "} else " "
 
 
-def _split(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _split(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(lines, 1):
         cells = line.split("\t")
         yield number, list(map(_unquoted, cells)) if '"' in line else cells
@@ -88,7 +101,7 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if quoted else cell
 
 
-def _parse(lines: list[str], separator: str, path: FilePath) -> Iterator[tuple[int, list[str]]]:
+def _parse(lines: Iterable[str], separator: str, path: FilePath) -> Iterator[tuple[int, list[str]]]:
     ended = (line.rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
@@ -123,6 +136,14 @@ def find_header(rows: Iterable[Row], headings: Mapping[str, str], needs: Iterabl
         if row.width > 1 and columns.keys() & needs:
             return Table(row, columns, chain(opening[position + 1 :], rows))
     return Table(None, {}, chain(opening, rows))
+
+
+def column_named(name: str, header: Row, path: FilePath) -> int:
+    keys = list(map(heading_key, header.cells))
+    if heading_key(name) not in keys:
+        hint = did_you_mean(name, header.cells) or f" There are: {', '.join(header.cells)}."
+        raise InputError(f"there is no column {name}.{hint}", path, header.line)
+    return keys.index(heading_key(name))
 
 
 def check_width(row: Row, header: Row, path: FilePath) -> None:

@@ -1,22 +1,70 @@
-"""UniProt's TSV download, as the reference that hits point into."""
+"""UniProt entries: as proteins with their annotation, or as the reference that hits point into."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, compress
 from typing import NamedTuple
 
 from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath
+from protlog.kb.files import FilePath, writing
+from protlog.kb.formats.fasta import clean_residues
 from protlog.kb.formats.obo import GO_ID
-from protlog.kb.formats.table import MISSING, find_header, read_rows
+from protlog.kb.formats.table import MISSING
+from protlog.kb.formats.uniprot_fields import EVIDENCE_TAG, MEMBER_DATABASES, Fields, read_fields
 
-_HEADINGS = {
-    "accession": "Entry|accession",
-    "go": "Gene Ontology IDs|go_id|Gene Ontology (GO)|go",
-    "keywords": "Keywords|keyword",
-    "sequence": "Sequence",
-    "length": "Length",
-}
-_EVIDENCE_TAG = re.compile(r"\{[^}]*\}")
+_RANK = re.compile(
+    r" \((?:no rank|clade|domain|realm|strain|isolate|serotype|serogroup|varietas|forma|"
+    r"(?:super|sub|infra|parv)?(?:kingdom|phylum|class|cohort|order|family|tribe|genus|section|"
+    r"species)(?: (?:sub)?group)?)\)$"
+)
+
+
+def items(text: str) -> list[str]:
+    """The distinct items of a cell that holds a list."""
+    names = map(str.strip, EVIDENCE_TAG.sub("", text).split(";"))
+    return [name for name in dict.fromkeys(names) if name not in MISSING]
+
+
+def taxa(fields: Fields) -> list[str]:
+    lineage = fields["lineage"]
+    names = (
+        _RANK.sub("", name) for name in items(lineage.replace(",", "," if ";" in lineage else ";"))
+    )
+    return [name for name in names if name != "cellular organisms"]
+
+
+def signatures(fields: Fields) -> list[str]:
+    """Spelt as InterProScan has them."""
+    return [
+        f"G3DSA:{name.removeprefix('G3DSA:')}" if database in ("Gene3D", "FunFam") else name
+        for database in MEMBER_DATABASES
+        for name in items(fields.get(database, ""))
+    ]
+
+
+def read_entries(path: FilePath) -> Iterator[Fields]:
+    """Each entry once, checked, from a flat file, XML or TSV."""
+    seen: dict[str, int] = {}
+    for line, fields in read_fields(path):
+        name, size, go = fields["accession"], fields.get("length", ""), fields.get("go", "")
+        if not name:
+            raise InputError("this entry has no accession. Give it one.", path, line)
+        if "sequence" in fields:
+            fields["sequence"] = clean_residues(fields["sequence"], path, line)
+        if size and not size.isdecimal() and not fields.get("sequence"):
+            raise InputError(f"{size!r} is not a length. Write digits only.", path, line)
+        if go not in MISSING and not GO_ID.search(go):
+            message = f"{go!r} holds no id such as GO:0006810. Give GO ids, not names."
+            raise InputError(message, path, line)
+        content = hash(tuple(fields.values()))
+        if name not in seen:
+            yield fields
+        if seen.setdefault(name, content) != content:
+            message = f"{name} is listed twice with different content. Keep one of the entries."
+            raise InputError(message, path, line)
+    if not seen:
+        raise InputError("there are no entries here. Download the file again.", path)
 
 
 class Entry(NamedTuple):
@@ -33,8 +81,7 @@ class Entry(NamedTuple):
 
     @property
     def keywords(self) -> list[str]:
-        names = map(str.strip, _EVIDENCE_TAG.sub("", self.keyword_text).split(";"))
-        return [name for name in names if name not in MISSING]
+        return items(self.keyword_text)
 
 
 @dataclass(frozen=True)
@@ -44,37 +91,33 @@ class Reference:
     has_go: bool
     has_keywords: bool
 
+    @property
+    def sequences(self) -> dict[str, str]:
+        return {name: entry.sequence for name, entry in self.entries.items() if entry.sequence}
+
+    def write(self, path: FilePath) -> None:
+        """Save it as a TSV download, which is read many times faster than the other formats."""
+        wanted = [True, self.has_go, self.has_keywords, True, True]
+        header = ("Entry", "Gene Ontology IDs", "Keywords", "Sequence", "Length")
+        rows = ((name, *entry) for name, entry in self.entries.items())
+        with writing(path) as out:
+            for row in chain([header], rows):
+                out.write("\t".join(map(str, compress(row, wanted))) + "\n")
+
 
 def read_reference(path: FilePath) -> Reference:
-    """The entries by accession. A sequence that the table lacks is empty, and a length 0."""
-    header, columns, rows = find_header(
-        read_rows(path, from_program=True), _HEADINGS, ["accession"]
-    )
-    if header is None or not columns.keys() & {"go", "keywords"}:
-        raise InputError(
-            "a reference needs a header with Entry, and Gene Ontology IDs or Keywords. "
-            "Download it from UniProt as TSV with these columns and Length or Sequence.",
-            path,
-            header.line if header else 1,
-        )
-    accession, go, keywords, sequence, length = map(columns.get, _HEADINGS)
-    # Every entry has a sequence and a length, so a row that stops before them was cut.
-    shortest = 1 + max(position or 0 for position in (accession, sequence, length))
+    """The entries by accession. A sequence that a table lacks is empty, and a length 0."""
     entries: dict[str, Entry] = {}
-    for row in rows:
-        if not shortest <= len(row.cells) or row.width > header.width:
-            message = f"this row has {row.width} cells but the header names {header.width}."
-            raise InputError(f"{message} Download the file again.", path, row.line)
-        name, residues, size = row.cell(accession), row.cell(sequence).upper(), row.cell(length)
-        if size and not residues and not size.isdecimal():
-            raise InputError(f"{size!r} is not a length. Write digits only.", path, row.line)
-        entry = Entry(row.cell(go), row.cell(keywords), residues, len(residues) or int(size or 0))
-        if entry.go_text not in MISSING and not GO_ID.search(entry.go_text):
-            message = f"{entry.go_text!r} holds no id such as GO:0006810. Give GO ids, not names."
-            raise InputError(message, path, row.line)
-        if entries.setdefault(name, entry) != entry:
-            message = f"{name} is listed twice with different content. Keep one of the rows."
-            raise InputError(message, path, row.line)
-    if not entries:
-        raise InputError("there are no entries below the header. Download it again.", path)
-    return Reference(path, entries, go is not None, keywords is not None)
+    for fields in read_entries(path):
+        if "go" not in fields and "keywords" not in fields:
+            raise InputError(
+                "a reference needs a header with Entry, and Gene Ontology IDs or Keywords. "
+                "Download it from UniProt as TSV with these columns and Length or Sequence.",
+                path,
+                1,
+            )
+        residues = fields.get("sequence", "")
+        length = len(residues) or int(fields.get("length") or 0)
+        terms = fields.get("go", ""), fields.get("keywords", "")
+        entries[fields["accession"]] = Entry(*terms, residues, length)
+    return Reference(path, entries, "go" in fields, "keywords" in fields)

@@ -23,7 +23,7 @@ def test_odd_ids_and_classes_reach_stock_prolog_unchanged(protlog, swipl, write,
     fasta = write("odd.faa", "".join(f">{name} about {name}\nMKLE\n" for name in ODD_IDS))
     classes = {name: "1.10" if n % 2 else "1.1" for n, name in enumerate(ODD_IDS)}
     labels = write("labels.tsv", "".join(f"{name}\t{code}\n" for name, code in classes.items()))
-    protlog("facts", fasta, "--labels", labels, "-o", tmp_path / "odd.pl")
+    protlog("facts", fasta, "--no-search", "--labels", labels, "-o", tmp_path / "odd.pl")
     goal = (
         "forall((protein(P), class(P, C), subclass(C, '1'), description(P, D), atom(P), atom(C)),"
         "(maplist(atom_codes, [P, C, D], Codes), write(Codes), nl))"
@@ -36,8 +36,16 @@ def test_odd_ids_and_classes_reach_stock_prolog_unchanged(protlog, swipl, write,
 def test_two_genomes_load_together(protlog, swipl, write, tmp_path):
     with gzip.open(tmp_path / "one.v2.faa.gz", "wt") as stream:
         stream.write(">a\nMKLE\n")
-    first = write("one.pl", protlog("facts", tmp_path / "one.v2.faa.gz").stdout)
-    protlog("facts", write("two.faa", ">b\nMKLF\n"), "--genome", "Z", "-o", tmp_path / "two.pl.gz")
+    first = write("one.pl", protlog("facts", tmp_path / "one.v2.faa.gz", "--no-search").stdout)
+    protlog(
+        "facts",
+        write("two.faa", ">b\nMKLF\n"),
+        "--no-search",
+        "--genome",
+        "Z",
+        "-o",
+        tmp_path / "two.pl.gz",
+    )
     second = write("two.pl", gzip.decompress((tmp_path / "two.pl.gz").read_bytes()).decode())
     assert swipl("forall(genome(P, G), writeln(P-G))", first, second) == "a-one.v2\nb-Z\n"
 

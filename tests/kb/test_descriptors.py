@@ -76,7 +76,7 @@ def test_what_is_a_close_homolog(homology, alignments, length, close):
     hits = [("Q1", *alignment) for alignment in alignments]
     kb = homology(hits, [("Entry", "Keywords", "Length"), ("Q1", "FAD", length)])
     assert facts(kb, "blastmatchSw") == [("p1", "FAD", 1.0)] * close
-    assert facts(kb, "evidence")[2:] == [("blastmatchSw", "hits.tsv, ref.tsv")]
+    assert dict(facts(kb, "evidence"))["blastmatchSw"] == "hits.tsv, ref.tsv"
 
 
 HITS = [("Q1", 60, 0), ("Q1", 70, 1e-9), ("sp|Q2|X_Y", 60, 0), ("Q3", 60, 0), ("absent", 60, 0)]
@@ -137,7 +137,7 @@ def test_mapped_entries_become_go_terms_and_others_stay(write):
     assert [term for _, term in facts(kb, "interpro")] == ["GO:0000001", "GO:0000002", "IPR000002"]
     assert facts(kb, "signature") == [("p1", "PF00001")]
     assert list(dict(facts(kb, "label")).values()) == ["one", "two", "three", "Kept"]
-    assert facts(kb, "evidence")[2:] == [("interpro", "ips.tsv, ipr2go"), ("signature", "ips.tsv")]
+    assert {("interpro", "ips.tsv, ipr2go"), ("signature", "ips.tsv")} < {*facts(kb, "evidence")}
 
 
 @pytest.mark.parametrize("option", ["labels", "interpro"])

@@ -15,7 +15,8 @@ def test_every_genome_has_its_proteins_labels_and_evidence(genomes):
         labels = pd.read_csv(FOLDER / f"{name}.labels.tsv", sep="\t", dtype=str)
         assert sorted(kb.frame("class").to_numpy().tolist()) == sorted(labels.to_numpy().tolist())
         assert set(kb.frame("genome").genome) == {name}
-        kinds = {"pI", "mm", "blastmatchGo", "interpro", "signature"}
+        kinds = {"genome", "pI", "mm", "tm", "blastmatchGo", "interpro", "signature", "is_a"}
+        kinds |= {"search", "reference", "go", "mapping", "terms"}
         assert set(kb.frame("evidence").kind) == kinds
         assert {*kb.frame("interpro").entry, *labels["class"]} <= set(kb.frame("label").id)
 

@@ -1,0 +1,1 @@
+"""The public databases that `protlog db` keeps in the user's cache."""

@@ -1,0 +1,1 @@
+"""Homology search, with DIAMOND or the embedded engine, and domain scans with HMMER."""

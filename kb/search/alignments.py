@@ -1,0 +1,22 @@
+"""What every search engine returns: a table of alignments between numbered sequences."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Alignments: TypeAlias = NDArray[np.void]
+
+ALIGNMENT = np.dtype(
+    [("query", "i4"), ("subject", "i4"), ("identity", "f8"), ("evalue", "f8"), ("bitscore", "f8")]
+)
+LARGEST_EVALUE = 1e-3
+_BEST_KEPT = 100
+_IDENTITY_KEPT = 35.0
+
+
+def worth_keeping(found: Alignments) -> Alignments:
+    """Each query's best alignments and all above the twilight zone, by query and best first."""
+    found = found[np.lexsort((found["subject"], -found["bitscore"], found["query"]))]
+    ranks = np.arange(len(found)) - np.searchsorted(found["query"], found["query"])
+    return found[(ranks < _BEST_KEPT) | (found["identity"] > _IDENTITY_KEPT)]

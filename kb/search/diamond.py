@@ -1,0 +1,58 @@
+"""Searching with DIAMOND, where it is installed."""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from protlog.kb.cache import cached, scratch_folder, text_digest
+from protlog.kb.errors import InputError
+from protlog.kb.progress import progress
+from protlog.kb.search.alignments import ALIGNMENT, LARGEST_EVALUE, Alignments, worth_keeping
+
+_SETTINGS = (
+    f"--very-sensitive --evalue {LARGEST_EVALUE} --max-target-seqs 0 --block-size 0.2 "
+    "--index-chunks 4 --ignore-warnings --outfmt 6 qseqid sseqid pident evalue bitscore"
+).split()
+_QUERIES_PER_RUN = 5000
+
+
+def version() -> str:
+    return _run("version").split()[-1]
+
+
+def align(queries: Sequence[str], subjects: Sequence[str], threads: int) -> Alignments:
+    def make_database(path: Path) -> None:
+        fasta = _numbered_fasta(subjects, range(len(subjects)), path.parent)
+        _run("makedb", "--in", fasta, "--db", path, "--threads", threads)
+
+    database = cached(f"indexes/{text_digest(subjects)}-{version()}.dmnd", make_database)
+    found = [np.empty(0, ALIGNMENT)]
+    with scratch_folder() as scratch, progress("proteins", len(queries)) as bar:
+        table = Path(scratch, "hits.tsv")
+        for start in range(0, len(queries), _QUERIES_PER_RUN):
+            numbers = range(len(queries))[start : start + _QUERIES_PER_RUN]
+            files = "--query", _numbered_fasta(queries, numbers, Path(scratch)), "--out", table
+            _run("blastp", "--db", database, *files, "--threads", threads, *_SETTINGS)
+            if table.stat().st_size:
+                found.append(worth_keeping(np.loadtxt(table, ALIGNMENT, ndmin=1)))
+            bar.update(len(numbers))
+    return np.concatenate(found)
+
+
+def _numbered_fasta(sequences: Sequence[str], numbers: range, folder: Path) -> Path:
+    """Numbers stand for ids, some of which DIAMOND would shorten."""
+    path = folder / "sequences.faa"
+    with path.open("w", encoding="ascii") as out:
+        out.writelines(f">{number}\n{sequences[number]}\n" for number in numbers)
+    return path
+
+
+def _run(*arguments: object) -> str:
+    command = ["diamond", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        reason = result.stderr.strip().rpartition("\n")[2] or f"status {result.returncode}"
+        raise InputError(f"DIAMOND failed ({reason}). Upgrade it, or pass --engine embedded.")
+    return result.stdout

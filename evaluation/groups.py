@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Hashable, Iterable
+from unicodedata import normalize
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -54,7 +55,7 @@ def read_groups(
     ids = IdIndex(terms, "the facts")
     rows, protein, group = _table(path, ids)
     pairs = [
-        (terms[found], row.cell(group))
+        (terms[found], normalize("NFKC", row.cell(group)))
         for row in rows
         if (found := ids.find(row.cell(protein))) and row.cell(group) not in MISSING
     ]
@@ -62,7 +63,7 @@ def read_groups(
     alone = [plain_text(each) for each in labelled if each not in grouped]
     if len(alone) == len(labelled):
         message = f"this gives no group to any labelled protein, such as {alone[0]!r}."
-        raise InputError(f"{message} Use the ids of the facts.", path)
+        raise InputError(f"{message} It needs a column of their ids and one of groups.", path)
     if alone:
         message = f"{len(alone)} of {len(labelled)} labelled proteins, such as {alone[0]!r},"
         log.warning(located(f"{message} have no group here: each counts as its own", path))

@@ -78,7 +78,7 @@ def test_impossible_folds():
     [
         "protein\tcluster\na\t1.1\nb\t1.1\nc\t1.10\nd\tNA\ne\tNA\n",
         "Our clusters\n\nsize;Group;Locus tag\n2;1;a\n2;1;b\n1;2;c\n;;d\n",
-        "a,x\nb,x\nc,y\n",
+        "a,1\nb,\uff11\nc,2\n",
         "a\ta\na\tb\nc\tc\nd\td\n",
         "gene\tOG\nlcl|a\tx\nlcl|b\tx\nstranger\tx\n",
     ],

@@ -46,7 +46,8 @@ def _best_cell(query: Residues, subject: Residues, goal: int, drop_off: int, row
         floor, j, known = best - drop_off, first, stop
         while j <= known or across >= floor:
             at = np.uint64(j)  # which spares Numba its test for negative indices
-            if (other := subject[at]) == SPACE:
+            other = subject[at]
+            if other == SPACE:
                 break
             above, down = (row[at, 0], row[at, 1]) if j < known else (_DEAD, _DEAD)
             cell = max(diagonal + _PAIRS[letter, other], down, across)

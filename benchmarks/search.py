@@ -36,11 +36,11 @@ def blastp(
     call = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
     call("makeblastdb -in subjects -dbtype prot".split())
     command = (
-        "blastp -query queries -db subjects -evalue 1e-3 -max_target_seqs 100000 -out hits "
+        "blastp -query queries -db subjects -evalue 1e-3 -max_target_seqs 100000 -out hits.tsv "
         f"-num_threads {cpu_count()} -mt_mode 1 -outfmt"
     )
     seconds, _ = best_of(1, lambda: call([*command.split(), "6 std qlen slen"]))
-    return seconds, read_hits(folder / "hits")
+    return seconds, read_hits(folder / "hits.tsv")
 
 
 def close_pairs(hits: list[Hit]) -> set[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The coding sequences in a GFF3 file, translated if the contigs follow the features."""
 
+import re
 from io import StringIO
 
 from Bio.Seq import Seq
@@ -22,6 +23,10 @@ def read_gff(path: FilePath) -> list[Gene]:
     parts: dict[tuple[str, ...], list[tuple[int, Feature]]] = {}
     parents: dict[str, Feature] = {}
     for number, line in enumerate(map(str.strip, lines[:end]), 1):
+        region = re.fullmatch(r"##sequence-region\s+(\S+)\s+1\s+(\d+)", line)
+        if region and contigs and len(contigs.get(region[1], "")) < int(region[2]):
+            message = f"the sequence of {region[1]} is shorter than this. The file is cut short."
+            raise InputError(message, path, number)
         if not line or line.startswith("#"):
             continue
         cells = line.split("\t")
@@ -85,5 +90,6 @@ def _protein(exons: list[Feature], contigs: dict[str, Seq]) -> str:
         coding, first = coding.reverse_complement(), exons[-1]
     phase = int(first.frame) if first.frame in ("1", "2") else 0
     residues = translated(coding, phase, [*_values(first, "transl_table"), "11"][0])
-    broken = _values(first, "pseudo", "pseudogene") and "*" in residues.rstrip("*")
+    # Bakta also says `pseudo` of a gene that is only cut off by the end of its contig.
+    broken = _values(first, "pseudogene") or (_values(first, "pseudo") and "*" in residues[:-1])
     return "" if broken else residues

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from io import StringIO
+from itertools import chain
 from typing import TypeAlias
 
 from protlog.kb.errors import InputError
@@ -82,19 +83,18 @@ def _flat_file(path: FilePath) -> Iterator[tuple[int, Fields]]:
     start = 0
     lines: list[str] = []
     with streaming(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.isspace():
-                start = start if lines else number
-                lines.append(line)
-            if line.startswith("//"):
+        # The last entry may lack its //, since its stated length shows whether it is whole.
+        for number, line in enumerate(chain(stream, ["//"]), 1):
+            if line.startswith("//") and lines:
                 try:
-                    yield start, _flat_entry(lines)
+                    yield start, _flat_entry([*lines, "//\n"])
                 except (ValueError, AssertionError, IndexError) as error:
-                    message = f"this entry is damaged ({error}). Download the file again."
+                    message = f"this entry is damaged or cut short ({error}). Get a whole copy."
                     raise InputError(message, path, start) from None
                 lines = []
-    if lines:
-        raise InputError("this entry has no closing //. The file is cut short.", path, start)
+            elif not (line.isspace() or line.startswith("//")):
+                start = start if lines else number
+                lines.append(line.rstrip() + "\n")
 
 
 def _flat_entry(lines: list[str]) -> Fields:

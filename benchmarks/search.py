@@ -1,7 +1,7 @@
 """Homology search against blastp: what each engine finds, and how fast.
 
-The queries come from a genome that the prefilter was not tuned to. To search a larger reference
-than the embedded one, name a UniProt file in PROTLOG_REFERENCE.
+The queries come from genomes that the prefilter was not tuned to. To search a larger reference
+than the embedded one, name a UniProt file in PROTLOG_REFERENCE, and set PROTLOG_QUERIES lower.
 """
 
 import os
@@ -20,10 +20,11 @@ from benchmarks.common import best_of, public_data
 from protlog.kb.descriptors.homology import best_alignments, is_close
 from protlog.kb.example import FOLDER
 from protlog.kb.formats.blast import Hit, read_hits
-from protlog.kb.formats.fasta import read_fasta
+from protlog.kb.formats.proteins import read_proteins
 from protlog.kb.formats.uniprot import read_reference
 from protlog.kb.search.engines import Engine, search
 
+GENOMES = ["cyanorak/wh8102.faa.gz", "uniprot/soneidensis.xml.gz"]
 QUERIES = int(os.environ.get("PROTLOG_QUERIES", 1500))
 
 
@@ -68,8 +69,10 @@ def compare(queries: Mapping[str, str], subjects: Mapping[str, str], folder: Pat
 def run() -> None:
     if not shutil.which("blastp"):
         print("skipped: blastp is not installed")
-    elif genome := public_data("cyanorak/wh8102.faa.gz"):
-        sample = random.Random(0).sample(read_fasta(genome), QUERIES)
-        reference = read_reference(os.environ.get("PROTLOG_REFERENCE", FOLDER / "reference.tsv.xz"))
+        return
+    reference = read_reference(os.environ.get("PROTLOG_REFERENCE", FOLDER / "reference.tsv.xz"))
+    for genome in filter(None, map(public_data, GENOMES)):
+        print(genome.name)
+        sample = random.Random(0).sample(read_proteins(genome).proteins, QUERIES)
         with TemporaryDirectory() as folder, patch.dict(os.environ, PROTLOG_CACHE=folder):
             compare({each.id: each.sequence for each in sample}, reference.sequences, Path(folder))

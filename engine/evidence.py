@@ -4,6 +4,7 @@ To Prolog, an analysis that was never run looks like one that found nothing.
 """
 
 import logging
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from protlog.engine.session import Session
@@ -11,7 +12,7 @@ from protlog.kb import provenance
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.provenance import GO_FROM_SIGNATURES, HYDROPATHY, REMEDIES, Evidence
-from protlog.kb.terms import Term, Var, compound
+from protlog.kb.terms import Compound, Term, Var, compound
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,21 @@ def _training(session: Session) -> Training:
     evidence = provenance.gathered(
         _pairs(session, compound("learned_with", compound("evidence", _KIND), _VALUE))
     )
-    return Training(names & {*REMEDIES, *evidence}, evidence)
+    # Background clauses may reach evidence that the training facts lacked too. A rule cannot.
+    unrecorded = (names & REMEDIES.keys()) - evidence.keys()
+    body = Var("Body")
+    rules = compound("clause", compound("rule", *[_ANYTHING] * 5), body)
+    bodies = session.solutions(body, rules) if unrecorded else []
+    direct = unrecorded & {name for each in bodies for name in _functors(each)}
+    return Training(direct | (names & evidence.keys()), evidence)
+
+
+def _functors(term: Term) -> Iterator[str]:
+    waiting = [term]
+    while waiting:
+        if isinstance(part := waiting.pop(), Compound):
+            yield part.name
+            waiting += part.args
 
 
 def _pairs(session: Session, goal: Term) -> list[tuple[Term, ...]]:

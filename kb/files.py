@@ -62,7 +62,9 @@ def opening(path: FilePath) -> str:
 
 
 def _decoded(data: bytes) -> CharsetMatch | None:
-    return from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    """The first encoding that fits: by their looks, cp1252 can beat valid UTF-8."""
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    return min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
 
 
 def _why_unreadable(error: Exception) -> str:

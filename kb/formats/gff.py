@@ -74,7 +74,7 @@ def _gene(
             residues = _protein(exons, contigs)
         except InputError as error:
             raise error.at(path, line) from None
-    product = ",".join(_values(first, "product"))
+    product = " ".join(",".join(_values(first, "product")).split())
     return Gene(ids, first.seqid, exons[0].start, first.strand, product, residues, line)
 
 

@@ -22,7 +22,7 @@ _RANK = re.compile(
 
 def items(text: str) -> list[str]:
     """The distinct items of a cell that holds a list."""
-    names = map(str.strip, EVIDENCE_TAG.sub("", text).split(";"))
+    names = map(str.strip, EVIDENCE_TAG.sub("", text).replace("\xa0", " ").split(";"))
     return [name for name in dict.fromkeys(names) if name not in MISSING]
 
 

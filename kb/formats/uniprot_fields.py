@@ -41,7 +41,9 @@ _HEADINGS = {
     if name != "GO"
 }
 _FLAT_ID = re.compile(r"^ID +\S+ +(?:Reviewed|Unreviewed|STANDARD|PRELIMINARY);", re.MULTILINE)
-_TSV_HEADER = re.compile(r'(?:^|[\t,;])[ "]*(?:Entry|accession)[ "]*[\t,;]', re.I | re.MULTILINE)
+_TSV_HEADER = re.compile(
+    r'(?:^|[\t,;])[ "]*(?:Entry|accession)[ "]*(?:[\t,;]|$)', re.I | re.MULTILINE
+)
 _LINES_IN_USE = frozenset({"ID", "AC", "DE", "OC", "SQ", "  ", "//"})
 
 

@@ -1,5 +1,6 @@
 """The search that needs only pip: a prefilter, then exact Smith-Waterman alignment by Opal."""
 
+import logging
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,34 +13,33 @@ import pyopal
 from protlog.kb.progress import progress
 from protlog.kb.search.alignments import ALIGNMENT, LARGEST_EVALUE, Alignments, worth_keeping
 from protlog.kb.search.identity import identities
-from protlog.kb.search.prefilter import Prefilter
+from protlog.kb.search.prefilter import FAST, THOROUGH, Prefilter, Sensitivity
 from protlog.kb.search.residues import GAP_EXTEND, GAP_OPEN, MATRIX, Integers, pack
 
 # Karlin and Altschul's parameters for BLOSUM62 with these gap costs, as BLAST has them.
 _LAMBDA, _K, _ALPHA, _BETA = 0.267, 0.041, 1.9, -30
+_CLEAR_EVALUE = 1e-15
 _QUERY_RESIDUES_PER_BATCH = 600_000
 _SUBJECT_RESIDUES_PER_TASK = 500_000
 
+log = logging.getLogger(__name__)
+
 
 def align(queries: Sequence[str], subjects: Sequence[str], threads: int) -> Alignments:
-    search, found = _Search(queries, subjects), []
-    parts = _runs(subjects, _SUBJECT_RESIDUES_PER_TASK)
+    """A fast pass for all, then one with other seeds for those that have no clear relative."""
+    search = _Search(queries, subjects)
     # Leaving a pool's map early cancels the rest of it, so an interrupt stops the search at once.
-    with ThreadPoolExecutor(threads) as pool, progress("proteins", len(queries)) as bar:
-        for batch in _runs(queries, _QUERY_RESIDUES_PER_BATCH):
-            prefilter = Prefilter(pack(queries[batch.start : batch.stop]))
-            tables = []
-            for table in pool.map(partial(prefilter.pairs, search.subjects), parts):
-                tables.append(table)
-                # Filtering counts for half of a batch's progress, and aligning for the rest.
-                bar.update(batch.start + len(batch) * len(tables) // len(parts) // 2 - bar.n)
-            pairs = np.concatenate(tables)
-            pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
-            candidates = np.split(pairs[:, 1], np.searchsorted(pairs[:, 0], range(1, len(batch))))
-            for alignments in pool.map(search.alignments, batch, candidates):
-                found.append(alignments)
-                bar.update((batch.stop + len(found)) // 2 - bar.n)
-    return np.concatenate(found)
+    with ThreadPoolExecutor(threads) as pool:
+        search.run_pass(list(range(len(queries))), FAST, pool)
+        unsettled = [
+            number
+            for number, found in enumerate(search.found)
+            if not np.any((found["evalue"] < _CLEAR_EVALUE) & (found["identity"] < 100))
+        ]
+        if unsettled:
+            log.info(f"Looking further for {len(unsettled)} that have no clear relative")
+            search.run_pass(unsettled, THOROUGH, pool)
+    return np.concatenate(search.found)
 
 
 def _runs(sequences: Sequence[str], residues: int) -> list[range]:
@@ -52,17 +52,44 @@ def _runs(sequences: Sequence[str], residues: int) -> list[range]:
 
 class _Search:
     def __init__(self, queries: Sequence[str], subjects: Sequence[str]) -> None:
+        self.found = [np.empty(0, ALIGNMENT)] * len(queries)
         self._queries = queries
-        self.subjects = pack(subjects)
+        self._parts = _runs(subjects, _SUBJECT_RESIDUES_PER_TASK)
+        self._subjects = pack(subjects)
         self._lengths = np.array([len(subject) for subject in subjects])
         self._residues, self._longest = int(self._lengths.sum()), int(self._lengths.max())
         self._aligner = pyopal.Aligner(MATRIX, gap_open=GAP_OPEN, gap_extend=GAP_EXTEND)
         self._database = pyopal.Database(subjects, self._aligner.alphabet)
 
-    def alignments(self, number: int, subjects: Integers) -> Alignments:
-        query = self._queries[number]
+    def run_pass(
+        self, numbers: list[int], sensitivity: Sensitivity, pool: ThreadPoolExecutor
+    ) -> None:
+        """Add to what has been found for these queries."""
+        sequences = [self._queries[number] for number in numbers]
+        with progress("proteins", len(numbers)) as bar:
+            for batch in _runs(sequences, _QUERY_RESIDUES_PER_BATCH):
+                prefilter = Prefilter(pack(sequences[batch.start : batch.stop]), sensitivity)
+                tables = []
+                for table in pool.map(partial(prefilter.pairs, self._subjects), self._parts):
+                    tables.append(table)
+                    # Filtering counts for half of a batch's progress, and aligning for the rest.
+                    filtered = len(batch) * len(tables) // len(self._parts)
+                    bar.update(batch.start + filtered // 2 - bar.n)
+                pairs = np.concatenate(tables)
+                pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
+                cuts = np.searchsorted(pairs[:, 0], range(1, len(batch)))
+                aligned = pool.map(
+                    self._alignments, numbers[batch.start : batch.stop], np.split(pairs[:, 1], cuts)
+                )
+                for position, found in zip(batch, aligned, strict=True):
+                    self.found[numbers[position]] = found
+                    bar.update((batch.stop + position + 1) // 2 - bar.n)
+
+    def _alignments(self, number: int, candidates: Integers) -> Alignments:
+        query, earlier = self._queries[number], self.found[number]
+        subjects = np.setdiff1d(candidates, earlier["subject"])
         if not len(subjects):
-            return np.empty(0, ALIGNMENT)
+            return earlier
         # Opal aligns many subjects side by side, so a long one must not be left until last.
         subjects = subjects[np.argsort(-self._lengths[subjects], kind="stable")]
         chosen = self._database.extract(subjects.tolist())
@@ -75,11 +102,11 @@ class _Search:
         significant = found["evalue"] <= LARGEST_EVALUE
         found, table, packed = found[significant], table[significant], pack([query])
         table[:, 1] += packed.starts[0]
-        table[:, 2] += self.subjects.starts[found["subject"]]
+        table[:, 2] += self._subjects.starts[found["subject"]]
         found["identity"] = identities(
-            packed.residues, self.subjects.residues, table, self._longest
+            packed.residues, self._subjects.residues, table, self._longest
         )
-        return worth_keeping(found)
+        return worth_keeping(np.concatenate([earlier, found]))
 
     def _search_space(self, length: int) -> float:
         """The product of the lengths, each without the edge where no alignment could start."""

@@ -112,6 +112,14 @@ def test_absent_evidence_stops_the_run_until_it_is_given(protlog, folder, profil
     assert calls(result) == [["nx0", "x"], ["ny0", "y"]]
 
 
+def test_a_rule_added_by_hand_needs_its_evidence_too(folder):
+    rules = (
+        folder / "homologs.pl"
+    ).read_text() + "rule(curated, mine, P, x, 1.0) :- gene(P, _, 1, _)."
+    with pytest.raises(InputError, match="the rules test gene, but"):
+        Annotator(RulesText(rules), folder / "homologs.kb.pl")
+
+
 def test_signatures_mapped_to_go_do_not_pass_for_interpro_entries(folder, write):
     resources = Resources.read(mappings=[write("pfam2go", "Pfam:PF00001 a > GO:b ; GO:0000001")])
     genome_facts(folder / "new.faa", resources, interpro=write("d", "nx0\tPF00001\n")).write(

@@ -161,6 +161,16 @@ def test_a_genome_in_every_form(write, text):
     assert facts(kb, "class") == [("WP_000001.1", "1")]
 
 
+def test_valid_utf8_is_never_taken_for_another_encoding(write):
+    path = write("enzclass.txt", ENZYMES + "2. 8. -.-  With a quinone as acceptor. 秤崩酬凤\n")
+    assert read_hierarchy(path).names["2.8"].endswith("秤崩酬凤")
+
+
+def test_a_uniprot_table_may_have_its_columns_in_any_order(write):
+    kb = genome_facts(write("entries", "Keywords\tEntry\nCell\xa0wall\tP12345\n"))
+    assert facts(kb, "keyword") == [("P12345", "Cell wall")]
+
+
 def test_exons_are_one_gene_and_a_repeated_protein_is_two(write):
     rows = [(1, "w", "g1"), (50, "w", "g1"), (100, "x", "g2"), (200, "w", "g3")]
     gff = "".join(

@@ -61,9 +61,10 @@ def _make_facts(
     recipe = Recipe(**known).as_in_training(tested, learned)
     for path in () if settings["any_evidence"] else targets:
         kind = format_of(path)
+        given = recipe.interpro or kind == "uniprot"
         available = {
-            "interpro": recipe.interpro or recipe.hmm or kind == "uniprot",
-            "signature": recipe.interpro or recipe.hmm or kind == "uniprot",
+            "interpro": given or (recipe.hmm and (recipe.terms or recipe.mapping)),
+            "signature": given or recipe.hmm,
             "gene": recipe.genes or kind in ("genbank", "gff"),
         }
         for name in sorted(tested & available.keys()):

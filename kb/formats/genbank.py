@@ -54,13 +54,13 @@ def _parse(lines: dict[int, str], path: FilePath) -> Any:
     first, *rest = lines.values()
     words = first.split()
     if words[0] == "LOCUS":
-        # Prokka runs long contig names into the length. Nothing but the name is needed here.
-        unit = "aa" if "aa" in words else "bp"
-        first = f"LOCUS       {words[1]} 0 {unit} DNA linear UNK 01-JAN-1980\n"
-        if "circular" in words:
-            first = first.replace("linear", "circular")
-        if unit in words and words[words.index(unit) - 1].isdecimal():
-            first = first.replace(" 0 ", f" {words[words.index(unit) - 1]} ")
+        if "aa" in words[2:]:
+            message = "this record is a protein, not a genome. Give such records as FASTA."
+            raise InputError(message, path, min(lines))
+        # Prokka runs a long contig name into the length, which matters only across an origin.
+        length = next((word for word in words[2:3] if word.isdecimal()), "0")
+        shape = "circular" if "circular" in words else "linear"
+        first = f"LOCUS       {''.join(words[1:2])} {length} bp DNA {shape} UNK 01-JAN-1980\n"
     with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
         try:
             kind = "genbank" if words[0] == "LOCUS" else "embl"
@@ -81,8 +81,6 @@ def _gene(feature: Any, record: Any, line: int) -> Gene:
     # Parts are in the gene's own order, so this is right across a circular contig's origin too.
     start = int(feature.location.parts[0 if forward else -1].start) + 1
     residues = value("translation")
-    if record.annotations.get("molecule_type") == "protein":
-        raise InputError("this record is a protein, not a genome. Give such records as FASTA.")
     if not (residues or {"pseudo", "pseudogene"} & feature.qualifiers.keys()):
         if not record.seq.defined or any(part.ref for part in feature.location.parts):
             raise InputError("this CDS has no translation and no bases. Download the full record.")

@@ -41,7 +41,7 @@ def read_scan(path: FilePath) -> Scan | list[Row]:
     match opening(path).lstrip()[:1]:
         case "<":
             return _structured(list(_from_xml(path)), path)
-        case "{":
+        case "{" | "[":
             return _structured(_from_json(path), path)
     rows = [row for row in read_rows(path, from_program=True) if not _is_comment(row)]
     if not any(map(_is_match, rows)):
@@ -84,6 +84,7 @@ def _structured(matches: list[Match], path: FilePath) -> Scan:
         )
     if not all(each.protein and each.signature for each in matches):
         raise InputError("a match has no protein id or no signature. Was the file edited?", path)
+    matches = [each._replace(entry="") if each.entry in MISSING else each for each in matches]
     return Scan(matches, any(each.entry for each in matches))
 
 
@@ -111,6 +112,7 @@ def _from_xml(path: FilePath) -> Iterator[Match]:
 
 def _from_json(path: FilePath) -> list[Match]:
     try:
+        document = json.loads(read_text(path))
         return [
             Match(
                 str(xref.get("id") or xref["identifier"]),
@@ -120,7 +122,7 @@ def _from_json(path: FilePath) -> list[Match]:
                 str(entry.get("accession") or ""),
                 str(entry.get("description") or ""),
             )
-            for result in json.loads(read_text(path))["results"]
+            for result in (document if isinstance(document, list) else document["results"])
             for match in result["matches"]
             for signature in [match["signature"]]
             for entry in [signature.get("entry") or {}]

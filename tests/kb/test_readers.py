@@ -343,6 +343,7 @@ def test_interpros_own_list_gives_entries_names_and_parents(write):
         ),
         (read_proteins, FLAT + FLAT.replace("MKLE", "MKLF"), ":21: P12345 is listed twice"),
         (read_proteins, XML[:300], ":5: this XML is damaged or cut short"),
+        (read_proteins, GENBANK.replace(" bp ", " aa "), ":1: this record is a protein"),
         (read_proteins, GENBANK[:-20], ":1: this record has no closing //"),
         (read_proteins, GENBANK + GENBANK.replace('"MEL"', '"MEF"'), ":43: b has another sequence"),
         (read_proteins, GENBANK.replace("CDS ", "gene"), ": there are no CDS features"),

@@ -1,5 +1,5 @@
-% The context bias: what the default bias tests, and also the neighbouring genes and the broader
-% terms above a protein's own. Use it as  protlog learn --bias context,  on facts that were made
+% The context bias: a protein's own terms, the broader ones above them, and the terms of the
+% neighbouring genes. Use it as  protlog learn --bias context,  on facts that were made
 % with gene order. To change it, start from a copy:  protlog bias context > my.s
 
 predict(class(+protein, -class)).
@@ -7,18 +7,29 @@ minimal_cases(8).
 heuristic(gainratio).
 pruning(c45).
 
+% A nearby gene has a type of its own, so that rules do not go on to the neighbours of neighbours.
+typed_language(yes).
+type(has_term(protein, term)).
+type(blastmatchSw(protein, keyword, fraction)).
+type(tm(protein, segments)).
+type(neighbour(protein, nearby)).
+type(same_operon(protein, nearby)).
+type(own_term(nearby, term)).
+
 % The protein itself. `protlog bias default` explains this notation.
 rmode(has_term(+P, #)).
 rmode(blastmatchSw(+P, #, _)).
-rmode((tm(+P, Segments), Segments > #[0, 1, 2, 4, 7, 10])).
+rmode((tm(+P, -Segments), Segments > #[0, 1, 2, 4, 7, 10])).
 
 % Its surroundings. A neighbour's descriptors are evidence; its class is never read.
-rmode(neighbour_has(+P, #)).
-rmode(operon_has(+P, #)).
+rmode((neighbour(+P, -Q), own_term(Q, #))).
+rmode((same_operon(+P, -Q), own_term(Q, #))).
 
 %!  has_term(+P, ?Term) is nondet.
+%!  own_term(+P, ?Term) is nondet.
 %
-%   A domain of P, or most of its close homologs, point to Term or to a term below it.
+%   A domain of P, or most of its close homologs, point to Term; for has_term/2, also to a term
+%   below it.
 
 has_term(P, Term) :-
     own_term(P, Own),
@@ -32,32 +43,13 @@ own_term(P, Term) :-
 
 %!  term_or_ancestor(+Term, ?Ancestor) is nondet.
 %
-%   Term itself, and each GO term or InterPro entry above it, once.
+%   Term itself, and each GO term or InterPro entry above it, once for each path. Having no cut
+%   or negation lets the learner ask for all of a protein's terms in one call.
 
+term_or_ancestor(Term, Term).
 term_or_ancestor(Term, Ancestor) :-
-    terms_above([Term], [], Terms),
-    member(Ancestor, Terms).
-
-terms_above([], Terms, Terms).
-terms_above([Term|Waiting], Seen, Terms) :-
-    (   memberchk(Term, Seen)
-    ->  terms_above(Waiting, Seen, Terms)
-    ;   findall(Parent, is_a(Term, Parent), Next, Waiting),
-        terms_above(Next, [Term|Seen], Terms)
-    ).
-
-%!  neighbour_has(+P, ?Term) is nondet.
-%!  operon_has(+P, ?Term) is nondet.
-%
-%   Term is an own term of a gene next to P, or of one in its likely operon.
-
-neighbour_has(P, Term) :-
-    neighbour(P, Q),
-    own_term(Q, Term).
-
-operon_has(P, Term) :-
-    same_operon(P, Q),
-    own_term(Q, Term).
+    is_a(Term, Parent),
+    term_or_ancestor(Parent, Ancestor).
 
 %!  neighbour(+P, ?Q) is nondet.
 %

@@ -18,7 +18,7 @@ FACTS = "\n".join(
         *GENES,
         "gene(z, c1, 2, '+'). genome(z, two). gene(y, c2, 2, '+'). genome(y, one).",
         "interpro(b, low). blastmatchGo(b, sure, 0.6). blastmatchGo(b, unsure, 0.5).",
-        "is_a(low, left). is_a(low, right). is_a(left, top). is_a(right, top). is_a(top, low).",
+        "is_a(low, left). is_a(low, right). is_a(left, top). is_a(right, top).",
     ]
 )
 
@@ -32,14 +32,14 @@ FACTS = "\n".join(
         ("same_operon(e, X)", "b,c,d"),
         ("same_operon(g, X)", ""),
         ("has_term(b, X)", "left,low,right,sure,top"),
-        ("operon_has(e, X)", "low,sure"),
-        ("neighbour_has(d, X)", ""),
+        ("(same_operon(e, Q), own_term(Q, X))", "low,sure"),
+        ("(neighbour(d, Q), own_term(Q, X))", ""),
     ],
 )
 def test_background_predicates_in_stock_prolog(swipl, write, goal, answers):
     files = write("context.pl", read_bias("context").background), write("facts.pl", FACTS)
     assert (
-        swipl(f"findall(X, {goal}, Xs), msort(Xs, Sorted), write(Sorted)", *files) == f"[{answers}]"
+        swipl(f"findall(X, {goal}, Xs), sort(Xs, Sorted), write(Sorted)", *files) == f"[{answers}]"
     )
 
 

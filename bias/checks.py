@@ -12,9 +12,11 @@ from protlog.engine.database import Database
 from protlog.engine.templates import KEY, Choices
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.terms import Predicate, Var, plain_text, variables
+from protlog.kb.terms import Compound, Predicate, Var, plain_text, variables
 
 log = logging.getLogger(__name__)
+
+_CURATED = frozenset({contract.CLASS, Predicate("keyword", 2)})
 
 
 def check_bias(bias: Bias, database: Database) -> Bias:
@@ -39,17 +41,20 @@ def _bad_goals(bias: Bias, database: Database) -> Iterator[InputError]:
     goals += [
         (each.goal, each.place) for each in bias.generators if each.goal.predicate != THRESHOLD
     ]
+    # A target that is defined by clauses gives away no less through the classes that they read.
+    head = Compound(bias.target.predicate.name, (Var("_"), Var("_")))
+    answers = {bias.target.predicate} | (session.dependencies([head]).local & _CURATED)
     for goal, place in goals:
-        if database.is_stored(goal) and goal.predicate != bias.target.predicate:
+        if database.is_stored(goal) and goal.predicate not in answers:
             continue
         try:
             needs = session.check([goal])
         except InputError as error:
             yield error.at(*place)
             continue
-        if bias.target.predicate in needs.local:
+        for predicate in sorted(answers & needs.local):
             yield InputError(
-                f"this goal reads the target, {bias.target.predicate}, so a rule could read the "
+                f"this goal reads the target, {predicate}, so a rule could read the "
                 "answer it is to predict. Remove it.",
                 *place,
             )

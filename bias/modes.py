@@ -1,5 +1,6 @@
 """Conjunctions with modes and open constants, as `rmode` and `lookahead` declare them."""
 
+import re
 from dataclasses import dataclass, field
 
 from protlog.bias.syntax import Place, Statement, conjuncts
@@ -8,6 +9,7 @@ from protlog.kb.terms import Compound, Term, Var, term_text, variables
 
 INPUT, OUTPUT, EITHER = "+", "-", "+-"
 
+_LIKE_AN_ID = re.compile(r"GO|[A-Z]{2,}\d{4,}")
 _CONTROL = frozenset({("\\+", 1), ("not", 1), (";", 2), ("->", 2)})
 
 
@@ -105,6 +107,10 @@ def _argument(term: Term, conjunction: Conjunction, statement: Statement) -> Ter
                 f"a mode goes before a variable, as in {mode}X. "
                 f"Types belong in type/1, and the constant is written '{mode}'.",
                 term,
+            )
+        case Var(name) | Compound(":", (Var(name), int())) if _LIKE_AN_ID.fullmatch(name):
+            raise statement.error(
+                f"Prolog reads {name} as a variable. If it is an id, put quotes round it.", term
             )
         case Compound(mode, (Var(),)) if mode.endswith("\\"):
             raise statement.error(

@@ -18,7 +18,7 @@ from protlog.bias.syntax import Place, Statement, read_statements
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, read_text
-from protlog.kb.terms import Compound, Predicate, Term, Var, term_text, variables
+from protlog.kb.terms import Compound, Predicate, Term, Var, variables
 
 DEFAULT_BIAS = Path(__file__).with_name("shipped") / "default.s"
 
@@ -91,14 +91,17 @@ def read_bias(path: FilePath | None = None) -> Bias:
 def parse_bias(text: str, file: str = "bias") -> Bias:
     bias = Bias(file)
     problems: list[InputError] = []
-    statements = list(read_statements(text, file, problems))
+    statements = list(read_statements(text, file))
     called = _called_names(statements)
     background = list(re.sub(r"[^\n]", " ", text))
     for statement in statements:
-        name = _name(statement.term)
-        if statement.term is None or (name in called and name not in _FORMS):
+        name = statement.head
+        if statement.is_clause or (name in called and name not in _FORMS):
             start, end = statement.span
             background[start:end] = text[start:end]
+            continue
+        if statement.problem:
+            problems.append(statement.problem)
             continue
         try:
             _declare(bias, name, statement)
@@ -118,13 +121,9 @@ def raise_together(problems: list[InputError]) -> None:
         raise InputError("\n".join(dict.fromkeys(map(str, problems))))
 
 
-def _name(term: Term | None) -> str:
-    return term.name if isinstance(term, Compound) else str(term)
-
-
 def _called_names(statements: list[Statement]) -> set[str]:
     """A fact that a mode or a clause mentions is background knowledge, not a misspelt setting."""
-    users = (each for each in statements if each.term is None or _name(each.term) in _FORMS)
+    users = (each for each in statements if each.is_clause or each.head in _FORMS)
     return {name for each in users for name in each.names}
 
 
@@ -160,6 +159,10 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
             raise statement.error(f"{name} is written {_FORMS[name]}.")
         case _ if name in settings.IGNORED or name.startswith("warmr_"):
             bias.ignored.append(name)
+        case "load", ("models" | "examples",):
+            raise statement.error(
+                "the models format is not supported. Give the facts in key format."
+            )
         case _ if name in settings.UNSUPPORTED:
             if arguments != (settings.UNSUPPORTED[name],):
                 raise statement.error(
@@ -167,13 +170,8 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
                 )
         case _:
             hint = did_you_mean(name, [*_FORMS, *settings.IGNORED])
-            label = (
-                name
-                if isinstance(statement.term, Compound | str)
-                else term_text(statement.term or ())
-            )
             raise statement.error(
-                f"{label} is not a setting, and no mode or clause uses it.{hint or ' Remove it.'}"
+                f"{name} is not a setting, and no mode or clause uses it.{hint or ' Remove it.'}"
             )
 
 

@@ -22,13 +22,18 @@ class Place(NamedTuple):
 
 @dataclass
 class Statement:
-    """The text up to a full stop. Background clauses are not parsed here and have no `term`."""
+    """The text up to a full stop."""
 
     place: Place
     span: tuple[int, int]
     names: set[str]
     """The atoms and functors in it."""
+    head: str
+    """Its first word."""
+    is_clause: bool
     term: Term | None = None
+    problem: InputError | None = None
+    """Why it has no term. That is no fault in a background fact, which SWI-Prolog reads."""
     _places: dict[int, tuple[Term, Place]] = field(default_factory=dict)
 
     def place_of(self, part: Term) -> Place:
@@ -45,49 +50,52 @@ def _parser() -> Lark:
     )
 
 
-def read_statements(text: str, file: str, problems: list[InputError]) -> Iterator[Statement]:
-    """Each statement in turn; those with a syntax error go to `problems` instead."""
+def read_statements(text: str, file: str) -> Iterator[Statement]:
     tokens: list[Token] = []
     for token in _parser().lex(text):
         tokens.append(token)
         if token.type == "END":
-            try:
-                yield _statement(tokens, file)
-            except InputError as problem:
-                problems.append(problem)
+            yield _statement(tokens, file)
             tokens = []
     if tokens:
         last = tokens[-1]
-        try:
-            _statement(
-                [*tokens, Token("END", ".", last.end_pos, last.end_line, last.end_column)], file
-            )
-            message = "syntax error: the file ends without a full stop. Add one here."
-            problems.append(InputError(message, file, last.end_line, last.end_column))
-        except InputError as problem:
-            problems.append(problem)
+        stop = Token("END", ".", (last.end_pos or 1) - 1, last.end_line, last.end_column)
+        statement = _statement([*tokens, stop], file)
+        message = "syntax error: the file ends without a full stop. Add one here."
+        statement.problem = statement.problem or InputError(message, file, stop.line, stop.column)
+        yield statement
 
 
 def _statement(tokens: list[Token], file: str) -> Statement:
     first, last = tokens[0], tokens[-1]
-    names = {token.rstrip("(").strip("'") for token in tokens if token.type in ("FUNCTOR", "NAME")}
+    words = [token.rstrip("(").strip("'") for token in tokens]
+    names = {
+        word for word, token in zip(words, tokens, strict=True) if token.type in ("FUNCTOR", "NAME")
+    }
     span = (first.start_pos or 0, (last.start_pos or 0) + 1)
-    statement = Statement(Place(file, first.line, first.column), span, names)
-    if any(token.type == "NECK" for token in tokens):
-        return statement
+    is_clause = any(token.type == "NECK" for token in tokens)
+    statement = Statement(Place(file, first.line, first.column), span, names, words[0], is_clause)
+    if not is_clause:
+        try:
+            statement.term = _parse(tokens, statement)
+        except InputError as problem:
+            statement.problem = problem
+    return statement
+
+
+def _parse(tokens: list[Token], statement: Statement) -> Term:
     parser = _parser().parse_interactive(start="setting")
     for position, token in enumerate(tokens):
         try:
             parser.feed_token(token)
         except UnexpectedToken:
-            raise _syntax_error(tokens[:position], token, file) from None
+            raise _syntax_error(tokens[:position], token, statement.place.file) from None
     try:
-        statement.term = _Terms(statement).transform(parser.feed_eof(last))  # type: ignore[no-untyped-call]
+        return _Terms(statement).transform(parser.feed_eof(tokens[-1]))  # type: ignore[no-untyped-call]
     except VisitError as error:
         raise statement.error(str(error.orig_exc)) from None
     except RecursionError:
         raise statement.error("this is nested too deeply. Split it up.") from None
-    return statement
 
 
 def _syntax_error(before: list[Token], token: Token, file: str) -> InputError:

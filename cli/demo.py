@@ -21,16 +21,14 @@ def demo(
     ] = Path("protlog-demo"),
 ) -> None:
     """Learn rules from three real genomes, annotate a fourth and explain a call."""
-    from protlog.bias.reader import read_bias
     from protlog.engine import bridge
     from protlog.engine.facts import load_facts
     from protlog.engine.rules import Annotator
     from protlog.evaluation.measures import evaluate
     from protlog.kb import example
     from protlog.kb.files import writing
+    from protlog.learners.methods import Options, learn
     from protlog.learners.rules_file import rules_text
-    from protlog.learners.task import open_task
-    from protlog.learners.tilde import learn_rules
     from protlog.report.predictions import write_predictions
 
     bridge.start()
@@ -49,9 +47,10 @@ def demo(
 
     log.info(f"2. Learning rules from {', '.join(example.TRAINING_GENOMES)}")
     training = [files[name] for name in example.TRAINING_GENOMES]
-    with open_task(load_facts(training), read_bias()) as task, writing(rules_file) as out:
-        rules = learn_rules(task)
-        out.write(rules_text(task, rules, sources=training))
+    with Options().task(load_facts(training)) as task, writing(rules_file) as out:
+        model = learn(task, sources=training)
+        out.write(rules_text(model))
+    rules = list(model.parts["tilde"].rules())
 
     log.info(f"3. Annotating {example.TEST_GENOME} in SWI-Prolog\n")
     test_file, test = files[example.TEST_GENOME], genomes[example.TEST_GENOME]

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -9,13 +10,16 @@ import typer
 
 from protlog.cli import bias, db
 from protlog.cli.annotate import annotate
+from protlog.cli.crossval import crossval
 from protlog.cli.demo import demo
+from protlog.cli.draw import draw
 from protlog.cli.evaluate import evaluate
+from protlog.cli.experiment import experiment
 from protlog.cli.explain import explain
 from protlog.cli.facts import facts
 from protlog.cli.learn import learn
 from protlog.cli.query import query
-from protlog.kb.errors import InputError
+from protlog.kb.errors import InputError, located
 
 app = typer.Typer(
     help="Learn readable Prolog rules that annotate proteins, and explain every call.",
@@ -43,7 +47,7 @@ def global_options(
     pass
 
 
-for command in (demo, facts, learn, annotate, explain, query, evaluate):
+for command in (demo, facts, learn, annotate, explain, query, draw, evaluate, crossval, experiment):
     app.command()(command)
 app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")
@@ -59,3 +63,6 @@ def run() -> None:
         app()
     except InputError as error:
         sys.exit(f"error: {error}")
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would retry the write at exit
+        sys.exit(f"error: {located(error.strerror or str(error), error.filename)}")

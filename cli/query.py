@@ -2,6 +2,7 @@
 
 import logging
 import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,6 +33,8 @@ def query(
     """Ask Prolog goals of rules and facts. Without --goal, open a prompt."""
     from protlog.engine.query import Console
 
+    if hasattr(signal, "SIGPIPE"):  # Prolog writes the answers, so `| head` must simply end it
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     with Console(files, trust, time_limit) as console:
         if goal is not None:
             console.print_answers(goal, most=limit)

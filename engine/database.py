@@ -42,7 +42,10 @@ class NotNumbersError(InputError):
     """A comparison met something that is not a number."""
 
     def __init__(self, value: Term, among_numbers: bool) -> None:
-        super().__init__(f"{term_text(value)} is not a number, so it cannot be compared.")
+        super().__init__(
+            f"the facts hold {term_text(value)} where this mode compares numbers. "
+            "If it stands for an unknown value, remove those facts."
+        )
         self.among_numbers = among_numbers
 
 

@@ -92,6 +92,7 @@ class Annotator:
                 )
             session.load_text(text, self._source, "program")
             _check_format(session, self._source)
+            session.call("rule_checks", "check_rules")
             session.declare()
             needs = session.check(session.call("calls", "model_goals"))
             self.examples = self._load_facts(facts, needs.local)
@@ -180,14 +181,7 @@ class Annotator:
         return self._session.limited("calls", goal, tuple(shard), describe=describe)
 
     def _classes(self) -> list[Term]:
-        name, anything = Var("Class"), Var("_")
-        rule = compound("rule", anything, anything, anything, name, anything)
-        goals = [
-            compound("class_parent", name, anything),
-            compound("class_parent", anything, name),
-            compound("clause", rule, anything),
-        ]
-        return [each for goal in goals for each in self._session.solutions(name, goal)]
+        return list(self._session.call("calls", "classes"))
 
 
 def checked_threshold(threshold: float) -> float:
@@ -199,7 +193,6 @@ def checked_threshold(threshold: float) -> float:
 def _check_format(session: Session, file: str) -> None:
     version = Var("Version")
     session.declare([_FORMAT])
-    session.check([Compound(_FORMAT.name, (version,))])
     found = session.solutions(version, Compound(_FORMAT.name, (version,)))
     if found != [RULES_FORMAT]:
         raise InputError(
@@ -230,7 +223,9 @@ def _as_json(term: Term) -> Any:
             return None
         case Compound("json", (tuple() as pairs,)):
             return {
-                pair.args[0]: _as_json(pair.args[1]) for pair in pairs if isinstance(pair, Compound)
+                plain_text(pair.args[0]): _as_json(pair.args[1])
+                for pair in pairs
+                if isinstance(pair, Compound)
             }
         case tuple():
             return list(map(_as_json, term))

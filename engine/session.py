@@ -83,7 +83,14 @@ class Session:
 
     def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
         for path in as_paths(paths):
-            self.load_text(read_text(path), str(path), kind)
+            if kind != "program" and is_arff(path):
+                from protlog.kb.formats.arff import read_arff
+
+                table = read_arff(path)
+                blocks = (block for each in table.relations for block in table.clauses(each))
+                self.load_text(blocks, str(path), "facts")
+            else:
+                self.load_text(read_text(path), str(path), kind)
             if kind != "program":
                 self._check_sequences(path)
 
@@ -105,7 +112,7 @@ class Session:
         self.call("session", "declare", tuple(each.as_term() for each in predicates))
 
     def solutions(self, template: Term, goal: Term) -> list[Term]:
-        """As `findall/3`, for a goal that is known to be safe."""
+        """As `findall/3`."""
         return list(bridge.run(self.limited("calls", "solutions", template, goal)).result)
 
     def relations(self) -> list[Predicate]:
@@ -148,3 +155,7 @@ class Session:
         """The clauses of predicates from program files, with the directives that they need."""
         indicators = tuple(each.as_term() for each in predicates)
         return str(self.call("dependencies", "source_text", indicators).text)
+
+
+def is_arff(path: FilePath) -> bool:
+    return ".arff" in map(str.lower, Path(path).suffixes)

@@ -25,6 +25,7 @@ ARGUMENTS: dict[Predicate, tuple[str, ...]] = {
         "pI": ("protein", "ph"),
         "mm": ("protein", "daltons"),
         "gene": ("protein", "contig", "rank", "strand"),
+        "value": ("protein", "attribute", "value"),
         "class": ("protein", "class"),
         "subclass": ("child", "parent"),
         "is_a": ("term", "parent"),
@@ -36,5 +37,6 @@ PROTEIN = Predicate("protein", 1)
 CLASS = Predicate("class", 2)
 SUBCLASS = Predicate("subclass", 2)
 INTERPRO = Predicate("interpro", 2)
+VALUE = Predicate("value", 3)
 LABEL = Predicate("label", 2)
 EVIDENCE = Predicate("evidence", 2)

@@ -136,7 +136,7 @@ def declarations(predicates: Iterable[Predicate]) -> str:
 
 def _as_arguments(predicate: Predicate, position: int, values: list[Any]) -> list[Any]:
     """Make ids atoms and measurements numbers, wherever the contract says which is which."""
-    if predicate not in contract.ARGUMENTS:
+    if predicate not in contract.ARGUMENTS or (predicate == contract.VALUE and position):
         return [str(value).lower() if isinstance(value, bool) else value for value in values]
     argument = contract.ARGUMENTS[predicate][position]
     numeric = argument in contract.NUMERIC_ARGUMENTS

@@ -7,25 +7,42 @@ from string import ascii_uppercase
 
 from protlog.engine.templates import KEY
 from protlog.kb.terms import Compound, Predicate, Term, Var, substitute, term_text, variables
-from protlog.learners.tilde import Rule
+from protlog.learners.rule import Rule
 
 # With all but the last argument given, these have at most one answer.
 _FUNCTIONS = {
     Predicate(*each)
-    for each in (("blastmatchGo", 3), ("blastmatchSw", 3), ("pI", 2), ("mm", 2), ("tm", 2))
+    for each in (
+        ("blastmatchGo", 3),
+        ("blastmatchSw", 3),
+        ("pI", 2),
+        ("mm", 2),
+        ("tm", 2),
+        ("value", 3),
+    )
 }
 _COMMENT_COLUMN = 48
+_MOST_NAMED = 4
 
 
 def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
     tally = sorted(rule.counts.items(), key=lambda pair: -pair[1])
-    trained = ", ".join(f"{count} {term_text(outcome)}" for outcome, count in tally)
-    title = names.get(rule.outcome, term_text(rule.outcome))
+    if rule.outcome is None:
+        outcome = (
+            f"[{', '.join(f'{term_text(each)}-{count}' for each, count in tally)}], {rule.size}"
+        )
+        usual = [
+            names.get(each, term_text(each)) for each, count in tally if 2 * count >= rule.size
+        ]
+        about = f"Mostly {'; '.join(usual[:_MOST_NAMED])}." if usual else "No class has a majority."
+    else:
+        outcome = f"{term_text(rule.outcome)}, {rule.counts[rule.outcome]}/{rule.size}"
+        trained = ", ".join(f"{count} {term_text(each)}" for each, count in tally)
+        about = f"{names.get(rule.outcome, term_text(rule.outcome))}. Training examples: {trained}."
     groups = _without_implied(independent_groups(rule.body))
     renamed = readable_variables([literal for group in groups for literal in group])
-    arguments = map(term_text, (rule.tree, name, renamed.get(KEY, Var("_")), rule.outcome))
-    head = f"rule({', '.join(arguments)}, {rule.counts[rule.outcome]}/{rule.size})"
-    lines = [comment(f"{title}. Training examples: {trained}."), head + (" :-" if groups else ".")]
+    arguments = ", ".join(map(term_text, (rule.tree, name, renamed.get(KEY, Var("_")))))
+    lines = [comment(about), f"rule({arguments}, {outcome})" + (" :-" if groups else ".")]
     for group in groups:
         is_last = group is groups[-1]
         goals = ", ".join(str(substitute(literal, renamed)) for literal in group)
@@ -81,6 +98,8 @@ def _bound(group: list[Compound]) -> tuple[object, float] | None:
 def _may_repeat(literal: Compound) -> bool:
     if literal.predicate in _FUNCTIONS:
         return set(variables(literal.args[:-1])) != {KEY}
+    if literal.name == "memberchk":
+        return False
     return literal.name.isidentifier() and not set(variables(literal)) <= {KEY}
 
 

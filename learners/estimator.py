@@ -1,42 +1,52 @@
-"""TILDE as a scikit-learn estimator."""
+"""The learners as scikit-learn estimators."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from protlog.bias.reader import read_bias
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.rules import Annotator, Explanation, RulesText
 from protlog.evaluation.measures import hierarchical_scores
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing
+from protlog.kb.labels import Labels
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term, plain_text
+from protlog.learners.methods import Options, learn
+from protlog.learners.model import Model
 from protlog.learners.rules_file import rule_names, rules_text
-from protlog.learners.task import Task, open_task
-from protlog.learners.tilde import learn_rules
+from protlog.learners.stated import plain_value, stated_classes
 
 
-class TildeClassifier(BaseEstimator):  # type: ignore[misc]
-    """First-order decision trees, on flat classes or a hierarchy.
+class _Confidences(pd.DataFrame):
+    """A frame that also takes `[:, column]`, as scikit-learn's scorers ask of two classes."""
+
+    def __getitem__(self, key: Any) -> Any:
+        by_position = isinstance(key, tuple) and isinstance(key[0], slice)
+        return self.to_numpy()[key] if by_position else super().__getitem__(key)
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """What the estimators share. Their model is a rules file, which SWI-Prolog runs.
 
     `X` is a `KnowledgeBase`. Its examples are its proteins, or those chosen with `select`. `y` is
     optional: a class, or a list of classes, for each example, in place of the target's facts.
-    Predictions come from running the learned rules in SWI-Prolog.
 
     Parameters
     ----------
     bias : the bias file; by default the one that comes with protlog.
     background : files of background clauses.
     target : the predicate that holds the classes; by default the bias's own.
-    minimal_cases, heuristic, pruning : override the bias's settings of the same names.
-    threshold : the confidence that a call needs; by default 0.75 for proteins.
+    minimal_cases : the fewest examples in a leaf.
+    threshold : the confidence that a call needs; by default 0.75 for proteins. It can be
+        changed without fitting again.
     exclude_classes : classes, with their subclasses, to leave out of training.
     require : train only on examples that have a fact of each of these predicates.
     trust : let goals run programs and touch files.
@@ -47,6 +57,132 @@ class TildeClassifier(BaseEstimator):  # type: ignore[misc]
     rules_ : the text of the rules file, which is the whole model.
     classes_ : the classes seen in training, with their ancestors.
     """
+
+    threshold: float | None
+    trust: bool
+    time_limit: float
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        return self._fit_facts(X, y)
+
+    @property
+    def rules_(self) -> str:
+        check_is_fitted(self, "model_")
+        return self._text
+
+    def annotate(self, X: Any) -> pd.DataFrame:
+        """The table of `protlog annotate`."""
+        with self._annotator(X) as annotator:
+            return annotator.predictions()
+
+    def scores(self, X: Any) -> pd.DataFrame:
+        """The answers of `score/3`, as columns protein, class and confidence."""
+        with self._annotator(X) as annotator:
+            rows = [score[:3] for score in annotator.scores()]
+        return pd.DataFrame(rows, columns=["protein", "class", "confidence"])
+
+    def predict_proba(self, X: Any) -> pd.DataFrame:
+        """Examples by `classes_`: the confidences of `score/3`, and 0 for a class that has none."""
+        return self._spread(X, self.scores(X).itertuples(index=False))
+
+    def predict(self, X: Any) -> Any:
+        """Examples by `classes_`: 1 where a class is called, ancestors included."""
+        scores = self.predict_proba(X)
+        return ((scores >= self._threshold) & (scores > 0)).astype(np.int8)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Hierarchical F-score over the labelled examples."""
+        labels, calls = self._labels(X, y), self.scores(X)
+        called = calls[calls["confidence"] >= self._threshold].groupby("protein", sort=False)[
+            "class"
+        ]
+        by_example: Any = called.agg(list).to_dict()
+        return hierarchical_scores(by_example, labels, self.model_.context.hierarchy).hF
+
+    def explain(self, X: Any, protein: Term, class_: Term | None = None) -> Explanation:
+        with self._annotator(X) as annotator:
+            return annotator.explain(protein, class_)
+
+    def save(self, path: FilePath) -> None:
+        """Write the rules file."""
+        check_is_fitted(self, "model_")
+        with writing(path) as out:
+            out.write(rules_text(self.model_, self.threshold))
+
+    @cached_property
+    def _text(self) -> str:
+        return rules_text(self.model_, self.threshold)
+
+    @property
+    def _threshold(self) -> float:
+        return self.model_.threshold if self.threshold is None else self.threshold
+
+    @property
+    def _learner(self) -> str:
+        raise NotImplementedError
+
+    def _options(self) -> Options:
+        known = {each.name for each in fields(Options)}
+        given = {name: plain_value(v) for name, v in self.get_params().items() if name in known}
+        return Options(self._learner, **given)
+
+    def _facts(self, X: Any) -> KnowledgeBase:
+        if not isinstance(X, KnowledgeBase):
+            raise InputError(
+                f"X must be a KnowledgeBase, not {type(X).__name__}. See `load_facts`."
+            )
+        return X
+
+    def _keys(self, X: Any) -> list[Term]:
+        with self._annotator(X) as annotator:
+            return annotator.examples
+
+    def _fit_facts(self, X: Any, y: Any, validation: Sequence[int] = ()) -> Self:
+        kb, options = self._facts(X), self._options()
+        with options.task(kb, _pairs(kb, y)) as task:
+            model = learn(task, options, validation=set(kb[list(validation)].examples))
+        return self._keep(model, task.labels.values())
+
+    def _keep(self, model: Model, labels: Iterable[frozenset[Term]]) -> Self:
+        self.__dict__.pop("_text", None)
+        self.model_ = model
+        classes = model.context.hierarchy.close(frozenset().union(*set(labels)))
+        names = sorted(classes, key=order_key)
+        self.classes_ = np.array(names, dtype=int if all(type(n) is int for n in names) else object)
+        return self
+
+    def _labels(self, X: Any, y: Any) -> Labels:
+        kb = self._facts(X)
+        with replace(self._options(), require=()).task(kb, _pairs(kb, y)) as task:
+            return task.labels
+
+    def _annotator(self, X: Any) -> Annotator:
+        return Annotator(
+            RulesText(self.rules_),
+            self._facts(X),
+            threshold=self._threshold,
+            trust=self.trust,
+            time_limit=self.time_limit,
+        )
+
+    def _spread(self, X: Any, cells: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
+        """A frame of examples by classes from (example, class, value) cells."""
+        keys = X.examples if isinstance(X, KnowledgeBase) and len(X) else self._keys(X)
+        rows = {example: row for row, example in enumerate(dict.fromkeys(keys))}
+        columns = {name: column for column, name in enumerate(self.classes_.tolist())}
+        table = np.zeros((len(rows), len(columns)))
+        for example, name, value in cells:
+            table[rows[example], columns[name]] = value
+        return _Confidences(table[[rows[key] for key in keys]], _index(keys), self.classes_)
+
+
+class TildeClassifier(RuleClassifier):
+    """First-order decision trees, on flat classes or a hierarchy.
+
+    `heuristic` and `pruning` override the bias's settings. See `RuleClassifier` for the rest.
+    """
+
+    _learner = "tilde"
 
     def __init__(
         self,
@@ -63,138 +199,73 @@ class TildeClassifier(BaseEstimator):  # type: ignore[misc]
         trust: bool = False,
         time_limit: float = DEFAULT_TIME_LIMIT,
     ) -> None:
-        self.bias = bias
-        self.background = background
-        self.target = target
-        self.minimal_cases = minimal_cases
-        self.heuristic = heuristic
-        self.pruning = pruning
-        self.threshold = threshold
-        self.exclude_classes = exclude_classes
-        self.require = require
-        self.trust = trust
-        self.time_limit = time_limit
-
-    def fit(self, X: KnowledgeBase, y: Iterable[Any] | None = None) -> Self:
-        with self._task(X, y, self.require) as task:
-            rules = learn_rules(task)
-            self.rules_ = rules_text(task, rules, self.threshold)
-        self._hierarchy = task.hierarchy
-        classes = task.hierarchy.close(frozenset().union(*task.labels.values()))
-        self.classes_ = np.array(sorted(classes, key=order_key), dtype=object)
-        leaves = () if task.hierarchy.edges else zip(rule_names(rules), rules, strict=True)
-        self._leaf_shares = {
-            name: {each: count / rule.size for each, count in rule.counts.items()}
-            for name, rule in leaves
-        }
-        return self
-
-    def annotate(self, X: KnowledgeBase) -> pd.DataFrame:
-        """The table of `protlog annotate`."""
-        with self._annotator(X) as annotator:
-            return annotator.predictions()
-
-    def scores(self, X: KnowledgeBase) -> pd.DataFrame:
-        """The answers of `score/3`, as columns protein, class and confidence."""
-        with self._annotator(X) as annotator:
-            rows = [score[:3] for score in annotator.scores()]
-        return pd.DataFrame(rows, columns=["protein", "class", "confidence"])
+        store_parameters(self, locals())
 
     def predict(self, X: KnowledgeBase) -> "pd.Series[Any]":
         """The most specific class called for each example, or "" where there is no call."""
         with self._annotator(X) as annotator:
             called = {row.protein: row.class_ for row in annotator.rows()}
-        classes = {plain_text(each): each for each in self.classes_}
+        classes = {plain_text(each): each for each in self.classes_.tolist()}
         calls = [classes.get(called[plain_text(each)], "") for each in annotator.examples]
         return pd.Series(calls, index=_index(annotator.examples), name="class")
 
     def predict_proba(self, X: KnowledgeBase) -> pd.DataFrame:
-        """Examples by `classes_`.
-
-        For flat classes, each class's share of the example's leaf. On a hierarchy, the
-        confidences of `score/3`, and 0 for the classes that it does not propose.
-        """
+        """For flat classes, each class's share of the example's leaf. Otherwise `score/3`."""
         with self._annotator(X) as annotator:
             scores = annotator.scores()
-        rows = {example: row for row, example in enumerate(dict.fromkeys(annotator.examples))}
-        columns = {name: column for column, name in enumerate(self.classes_)}
-        table = np.zeros((len(rows), len(columns)))
-        for example, name, confidence, rule in scores:
-            for each, share in self._leaf_shares.get(str(rule), {name: confidence}).items():
-                table[rows[example], columns[each]] = share
-        order = [rows[example] for example in annotator.examples]
-        return pd.DataFrame(table[order], index=_index(annotator.examples), columns=self.classes_)
-
-    def score(self, X: KnowledgeBase, y: Iterable[Any] | None = None) -> float:
-        """Hierarchical F-score over the labelled examples."""
-        with self._task(X, y, ()) as task:
-            labels = task.labels
-        calls = self.predict(X.select(labels))
-        called = {
-            example: [name] for example, name in zip(labels, calls, strict=True) if name != ""
-        }
-        return hierarchical_scores(called, labels, self._hierarchy).hF
-
-    def explain(self, X: KnowledgeBase, protein: Term, class_: Term | None = None) -> Explanation:
-        with self._annotator(X) as annotator:
-            return annotator.explain(protein, class_)
-
-    def save(self, path: FilePath) -> None:
-        """Write the rules file."""
-        check_is_fitted(self)
-        with writing(path) as out:
-            out.write(self.rules_)
-
-    def _annotator(self, X: KnowledgeBase) -> Annotator:
-        check_is_fitted(self)
-        return Annotator(
-            RulesText(self.rules_),
-            _knowledge_base(X),
-            threshold=self.threshold,
-            trust=self.trust,
-            time_limit=self.time_limit,
+        if self.model_.context.hierarchy.edges:
+            return self._spread(X, (score[:3] for score in scores))
+        rules = dict(zip(rule_names(), self.model_.parts["tilde"].rules(), strict=False))
+        leaves = ((score.example, rules[str(score.rule)]) for score in scores)
+        cells = (
+            (key, name, n / leaf.size) for key, leaf in leaves for name, n in leaf.counts.items()
         )
-
-    def _task(
-        self, X: KnowledgeBase, y: Iterable[Any] | None, require: Sequence[str]
-    ) -> AbstractContextManager[Task]:
-        bias = read_bias(self.bias)
-        for name in ("minimal_cases", "heuristic", "pruning"):
-            if (value := getattr(self, name)) is not None:
-                bias.settings.assign(name, _plain(value))
-        return open_task(
-            _knowledge_base(X),
-            bias,
-            background=self.background,
-            target=self.target,
-            stated=None if y is None else _pairs(X, list(y)),
-            exclude_classes=self.exclude_classes,
-            require=require,
-            trust=self.trust,
-            time_limit=self.time_limit,
-        )
+        return self._spread(X, cells)
 
 
-def _knowledge_base(X: object) -> KnowledgeBase:
-    if not isinstance(X, KnowledgeBase):
-        raise InputError(f"X must be a KnowledgeBase, not {type(X).__name__}. See `load_facts`.")
-    return X
+class CombinedClassifier(RuleClassifier):
+    """The call of the `first` learner, "hmc" or "tilde", or else that of the other.
+
+    The bias steers TILDE. See `RuleClassifier` and `HmcClassifier` for the other parameters.
+    """
+
+    first: str
+
+    def __init__(
+        self,
+        *,
+        first: str = "hmc",
+        bias: FilePath | None = None,
+        background: FilePath | Sequence[FilePath] = (),
+        target: str | None = None,
+        minimal_cases: int | None = None,
+        f_test: float | None = None,
+        ensemble: str | None = None,
+        trees: int | None = None,
+        random_state: int = 0,
+        threshold: float | None = None,
+        exclude_classes: Sequence[str] = (),
+        require: Sequence[str] = (),
+        trust: bool = False,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+    ) -> None:
+        store_parameters(self, locals())
+
+    @property
+    def _learner(self) -> str:
+        return f"combined-{self.first}"
 
 
-def _pairs(X: KnowledgeBase, y: list[Any]) -> list[tuple[Term, Term]]:
-    if len(y) != len(X):
-        raise InputError(f"y has {len(y)} entries, but X has {len(X)} examples.")
-    return [
-        (example, _plain(name))
-        for example, entry in zip(X.examples, y, strict=True)
-        for name in (entry if pd.api.types.is_list_like(entry) else [entry])
-        if pd.notna(name) and name != ""
-    ]
+def store_parameters(estimator: RuleClassifier, arguments: dict[str, Any]) -> None:
+    """Keep each argument of a constructor under its own name, as scikit-learn requires."""
+    estimator.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
 
-def _plain(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    return int(value) if isinstance(value, bool) else value
+def _pairs(kb: KnowledgeBase, y: Any) -> list[tuple[Term, Term]] | None:
+    if y is None:
+        return None
+    classes = zip(kb.examples, stated_classes(y, kb.examples), strict=True)
+    return [(example, name) for example, names in classes for name in names]
 
 
 def _index(examples: list[Term]) -> "pd.Index[Any]":

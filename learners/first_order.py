@@ -24,8 +24,7 @@ from protlog.engine.templates import Template
 from protlog.kb.errors import InputError, located
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Var, substitute
-from protlog.learners.tree.blocks import Block
-from protlog.learners.tree.grower import Priorities
+from protlog.learners.tree.blocks import Block, Priorities
 from protlog.learners.tree.targets import Targets
 
 log = logging.getLogger(__name__)
@@ -87,7 +86,7 @@ class Language:
                     self._warned = True
                     log.warning(
                         located(
-                            f"note: {error} Such tests are skipped.",
+                            f"note: {error} Until then its tests are skipped.",
                             *refinement.rmode.conjunction.place,
                         )
                     )
@@ -186,8 +185,9 @@ class Query:
             groups = self._mentioned(refinement.template)
             yield refinement, tree.language.cover(refinement, groups, tree.keys)
 
-    def test(self, block: Block, feature: int, level: int) -> Test:
+    def test(self, block: Block, feature: int, loosest: int, strictest: int) -> Test:
         refinement, family = self._offered[block, block.family_of.item(feature)]
+        level = loosest if family.coverage.ascending else strictest  # the smallest number
         number = next(self._tree.test_numbers)
         return Test(refinement, family.coverage, feature - family.first_feature, level, number)
 

@@ -15,7 +15,7 @@ from protlog.kb.files import FilePath
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import Labels, group_labels, having_facts, target_predicate
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Compound, Term, Var
+from protlog.kb.terms import Compound, Term, Var, plain_text
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Task:
 @contextmanager
 def open_task(
     kb: KnowledgeBase,
-    bias: Bias,
+    bias: Bias | None,
     *,
     background: FilePath | Iterable[FilePath] = (),
     target: str | None = None,
@@ -43,10 +43,13 @@ def open_task(
     trust: bool = False,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Iterator[Task]:
-    """`stated` gives (example, class) pairs in place of the target's facts.
+    """Without a bias, the task is one for attributes and values.
+
+    `stated` gives (example, class) pairs in place of the target's facts.
 
     Without `labels_needed`, proteins with no classes at all are taken to share one.
     """
+    bias = bias or Bias("")
     if target and target_predicate(target) != bias.target.predicate:
         named = replace(bias.target, predicate=target_predicate(target), key_position=0, place=None)
         bias = replace(bias, target=named)
@@ -59,8 +62,12 @@ def open_task(
         if unlabelled and not labels_needed and len(kb):
             stated = [(example, "unknown") for example in kb.examples]
         pairs = _target_pairs(bias, database) if stated is None else stated
-        bias = check_bias(bias, database)
-        exclude_classes, require = tuple(exclude_classes), tuple(require)
+        if contract.SUBCLASS in database.background:
+            place = session.definitions()[contract.SUBCLASS].place
+            raise InputError("the hierarchy is data. Move subclass/2 to a fact file.", *place)
+        if bias.rmodes:
+            bias = check_bias(bias, database)
+        exclude_classes, require = _words(exclude_classes), _words(require)
         labels = group_labels(kb, pairs, exclude_classes)
         if require:
             complete = having_facts(kb, require)
@@ -69,10 +76,35 @@ def open_task(
             }
         if not labels:
             raise InputError("no labelled example is left to learn from. Exclude or require less.")
-        hierarchy = Hierarchy.of(kb)
-        in_use = any(name in hierarchy for classes in set(labels.values()) for name in classes)
+        titled = (name for name, _ in kb.facts(contract.LABEL))
+        hierarchy = hierarchy_for(labels.values(), Hierarchy.of(kb), titled)
         restrictions = {"excluded_classes": exclude_classes, "required_facts": require}
-        yield Task(bias, database, labels, hierarchy if in_use else Hierarchy(), restrictions)
+        yield Task(bias, database, labels, hierarchy, restrictions)
+
+
+def hierarchy_for(
+    labels: Iterable[frozenset[Term]], hierarchy: Hierarchy, named: Iterable[Term]
+) -> Hierarchy:
+    """The hierarchy, if the labels belong to it. `named` may hold top classes with no subclass."""
+    used = frozenset().union(*set(labels))
+    outside = {name for name in used if name not in hierarchy}
+    if outside == used:
+        return Hierarchy()
+    for name in sorted(map(plain_text, outside.difference(named) if outside else ())):
+        hint = did_you_mean(name, map(plain_text, hierarchy.classes))
+        remedy = hint or " Add it there; or, for a top class with no subclass, give it a name."
+        raise InputError(f"the class {name} is not in the hierarchy.{remedy}")
+    return hierarchy
+
+
+def require_two_classes(labels: Iterable[frozenset[Term]]) -> None:
+    if len(kinds := set(labels)) == 1:
+        only = " and ".join(sorted(map(plain_text, kinds.pop())))
+        raise InputError(f"every training example has the class {only}. Add examples of another.")
+
+
+def _words(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _target_pairs(bias: Bias, database: Database) -> list[tuple[Term, ...]]:

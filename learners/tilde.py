@@ -4,20 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from protlog.bias.settings import Settings
-from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
 from protlog.kb.symbols import order_key
-from protlog.kb.terms import Compound, Term, compound, plain_text
+from protlog.kb.terms import Term, compound, plain_text
 from protlog.learners.first_order import Language, Query, Test
+from protlog.learners.rule import Rule
 from protlog.learners.task import Task
 from protlog.learners.tree.entropy import Entropy
-from protlog.learners.tree.grower import Node, grow
+from protlog.learners.tree.grower import Node, grow, leaves
 from protlog.learners.tree.pruning import majority, prune
 from protlog.learners.tree.targets import Targets
 
 PAPER_MINIMAL_CASES = 8
-PAPER_THRESHOLD = 0.75
 ACE_MINIMAL_CASES = 2
 
 
@@ -30,21 +29,7 @@ class Problem:
     labels: Labels
 
 
-@dataclass(frozen=True)
-class Rule:
-    """A leaf. It applies if its body holds and no earlier rule of its tree applies."""
-
-    tree: Term
-    body: tuple[Compound, ...]
-    outcome: Term
-    size: int
-    counts: dict[Term, int]
-
-
 def learn_rules(task: Task) -> list[Rule]:
-    if len(kinds := set(task.labels.values())) == 1:
-        only = " and ".join(sorted(map(plain_text, kinds.pop())))
-        raise InputError(f"every training example has the class {only}. Add examples of another.")
     language = task_language(task)
     rules: list[Rule] = []
     for problem in problems(task):
@@ -80,12 +65,6 @@ def minimal_cases(task: Task) -> int:
     return task.bias.settings.minimal_cases or default
 
 
-def default_threshold(task: Task) -> float:
-    """Outside protein annotation, TILDE always answers."""
-    is_annotation = task.hierarchy.edges or task.bias.target.predicate == contract.CLASS
-    return PAPER_THRESHOLD if is_annotation else 0.0
-
-
 def problems(task: Task) -> Iterator[Problem]:
     """One tree for flat classes; else one for each top class and one under each inner class."""
     hierarchy, settings = task.hierarchy, task.bias.settings
@@ -94,6 +73,15 @@ def problems(task: Task) -> Iterator[Problem]:
     if not hierarchy.edges:
         yield Problem("all", classes, task.labels)
         return
+    for name in classes:
+        tops = sorted(
+            (each for each in hierarchy.lineage(name) if not hierarchy.parents(each)), key=order_key
+        )
+        if len(tops) > 1:
+            raise InputError(
+                f"{plain_text(name)} lies under both {plain_text(tops[0])} and "
+                f"{plain_text(tops[1])}, and TILDE calls one top class only. Use --learner hmc."
+            )
     for name in classes:
         if not hierarchy.parents(name):
             outcomes = [name, compound("not", name)]
@@ -127,12 +115,8 @@ def _in_order(classes: frozenset[Term], settings: Settings) -> list[Term]:
 
 
 def _leaves(problem: Problem, nodes: list[Node[Test]]) -> Iterator[Rule]:
-    pending: list[tuple[Node[Test], tuple[Compound, ...]]] = [(nodes[0], ())]
-    while pending:
-        node, body = pending.pop()
-        if node.test is not None:
-            pending += (nodes[node.no], body), (nodes[node.yes], body + node.test.literals)
-        else:
-            counts = dict(zip(problem.outcomes, node.counts.tolist(), strict=True))
-            present = {outcome: count for outcome, count in counts.items() if count}
-            yield Rule(problem.tree, body, problem.outcomes[majority(node)], node.size, present)
+    for leaf, body in leaves(nodes, lambda test: test.literals):
+        node = nodes[leaf]
+        counts = dict(zip(problem.outcomes, node.counts.tolist(), strict=True))
+        present = {outcome: count for outcome, count in counts.items() if count}
+        yield Rule(problem.tree, body, problem.outcomes[majority(node)], node.size, present)

@@ -1,16 +1,21 @@
 :- module(protlog_calls,
           [ model_goals/2,              % +Session, -Goals
             examples/2,                 % +Session, -Examples
+            classes/2,                  % +Session, -Classes
             solutions/4,                % +Session, +Template, +Goal, -Solutions
             set_threshold/3,            % +Session, +Threshold, -Done
             prediction_rows/3,          % +Session, +Examples, -Rows
             score_rows/3,               % +Session, +Examples, -Rows
             specific_calls/3,           % +Session, +P, -Calls
-            shortfall/3                 % +Session, +P, -Reason
+            standing/3,                 % +Session, +Opinion, -Standing
+            no_call_reason/3,           % +Session, +Opinions, -Reason
+            shortfall/3                 % +Session, +Opinion, -Reason
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
+:- use_module(guard, [check_goals/3]).
 :- use_module(jobs, [each_item/3, working_on/1]).
-:- use_module(wording, [name_of/3, reason_text/3]).
+:- use_module(wording, [name_of/3, reason_text/3, standing_text/3]).
 
 /** <module> Running a rules file
 
@@ -22,20 +27,34 @@ whatever has been edited.
 %
 %   Every goal of a session that predictions and explanations call. The guard must pass them all.
 
-model_goals(_, [ predict(_, _, _), score(_, _, _), to_judge(_), verdicts(_, _),
-                 verdict_scores(_, _), level_claims(_, _), rule(_, _, _, _, _),
-                 call_threshold(_), class_parent(_, _), class_or_ancestor(_, _),
-                 term_name(_, _), label(_, _), learned_with(_, _), rules_format(_),
-                 evidence(_, _), interpro(_, _) ]).
+model_goals(_, [ predict(_, _, _), score(_, _, _), to_judge(_), opinions(_, _), makes_call(_),
+                 deciding_opinion(_, _), level_claims(_, _), rule(_, _, _, _, _),
+                 call_threshold(_), class_parent(_, _), class_or_ancestor(_, _), smoothing(_),
+                 term_name(_, _), label(_, _) ]).
 
 %!  examples(+Session, -Examples) is det.
 
 examples(Session, Examples) :-
     findall(P, Session:to_judge(P), Examples).
 
+%!  classes(+Session, -Classes) is det.
+%
+%   Every class of the model's hierarchy and of its rules.
+
+classes(Session, Classes) :-
+    findall(Class,
+            (   Session:class_parent(Child, Parent),
+                member(Class, [Child, Parent])
+            ;   clause(Session:rule(_, _, _, Outcome, _), _),
+                ( is_list(Outcome) -> member(Class-_, Outcome) ; Class = Outcome )
+            ),
+            Found),
+    sort(Found, Classes).
+
 %!  solutions(+Session, +Template, +Goal, -Solutions) is det.
 
 solutions(Session, Template, Goal, Solutions) :-
+    check_goals(Session, [Goal], _),
     findall(Template, Session:Goal, Solutions).
 
 %!  set_threshold(+Session, +Threshold, -Done) is det.
@@ -54,11 +73,9 @@ prediction_rows(Session, Examples, Rows) :-
 
 prediction_row(Session, P, Row) :-
     specific_calls(Session, P, Calls),
-    (   shortfall(Session, P, Reason),
-        ( Calls == [] ; Reason = unsure(_, _, _) )
-    ->  reason_text(Session, Reason, Note)
-    ;   Note = ''
-    ),
+    Session:opinions(P, Opinions),
+    findall(Text, note(Session, Opinions, Calls, Text), Texts),
+    atomic_list_concat(Texts, '; ', Note),
     (   Calls == []
     ->  Row = [P, Note]
     ;   member(call(Class, Confidence, Rule), Calls),
@@ -69,6 +86,21 @@ prediction_row(Session, P, Row) :-
         Row = [P, Note, Class, Name, Rule, Confidence]
     ).
 
+note(Session, Opinions, [], Text) :-
+    no_call_reason(Session, Opinions, Reason),
+    reason_text(Session, Reason, Text).
+note(Session, Opinions, [_|_], Text) :-
+    (   Opinions = [_, _|_],
+        member(Opinion, Opinions),
+        standing(Session, Opinion, Standing),
+        standing_text(Session, Standing, Text)
+    ;   last(Opinions, Deciding),
+        shortfall(Session, Deciding, Reason),
+        Reason = unsure(_, Confidence, Threshold),
+        ( Deciding = opinion(hmc, _, _) -> 2 * Confidence >= Threshold ; true ),
+        reason_text(Session, Reason, Text)
+    ).
+
 %!  score_rows(+Session, +Examples, -Rows) is det.
 %
 %   [P, Class, Confidence, Rule] for each answer of score/3.
@@ -76,8 +108,9 @@ prediction_row(Session, P, Row) :-
 score_rows(Session, Examples, Rows) :-
     findall([P, Class, Confidence, Rule],
             ( each_item(Examples, _, P),
+              deciding_scores(Session, P, Scores),
               Session:score(P, Class, Confidence),
-              deciding_rule(Session, P, Class, Rule)
+              scorer(Scores, Class, Rule)
             ),
             Rows),
     working_on(paused).
@@ -90,32 +123,59 @@ specific_calls(Session, P, Calls) :-
     findall(Class-Confidence, Session:predict(P, Class, Confidence), Found),
     sort(2, @>=, Found, Surest),
     sort(1, @<, Surest, Called),
+    deciding_scores(Session, P, Scores),
     findall(call(Class, Confidence, Rule),
             ( member(Class-Confidence, Called),
               \+ ( member(Child-_, Called), Session:class_parent(Child, Class) ),
-              deciding_rule(Session, P, Class, Rule)
+              scorer(Scores, Class, Rule)
             ),
             Calls).
 
-deciding_rule(Session, P, Class, Rule) :-
-    Session:verdicts(P, Levels),
-    Session:verdict_scores(Levels, Scores),
+deciding_scores(Session, P, Scores) :-
+    Session:opinions(P, Opinions),
+    Session:deciding_opinion(Opinions, opinion(_, _, Scores)).
+
+scorer(Scores, Class, Rule) :-
     (   memberchk(scored(Class, _, Scorer), Scores)
     ->  Rule = Scorer
     ;   Rule = ''
     ).
 
-%!  shortfall(+Session, +P, -Reason) is det.
+%!  standing(+Session, +Opinion, -Standing) is det.
 %
-%   Why the calls for P go no deeper than they do: unsure(Class, Confidence, Threshold),
-%   disagreement(Classes) or no_claim.
+%   answered(Learner) or declined(Learner, Reason).
 
-shortfall(Session, P, Reason) :-
-    Session:verdicts(P, Levels),
+standing(Session, Opinion, Standing) :-
+    arg(1, Opinion, Learner),
+    (   Session:makes_call(Opinion)
+    ->  Standing = answered(Learner)
+    ;   shortfall(Session, Opinion, Reason),
+        Standing = declined(Learner, Reason)
+    ).
+
+%!  no_call_reason(+Session, +Opinions, -Reason) is det.
+%
+%   The shortfall of the one learner, or all_declined(Standings) of several.
+
+no_call_reason(Session, [Opinion], Reason) :-
+    !,
+    shortfall(Session, Opinion, Reason).
+no_call_reason(Session, Opinions, all_declined(Standings)) :-
+    maplist(standing(Session), Opinions, Standings).
+
+%!  shortfall(+Session, +Opinion, -Reason) is det.
+%
+%   Why a learner's calls go no further than they do: unsure(Class, Confidence, Threshold) for
+%   the best class that fell short, disagreement(Classes), or no_claim.
+
+shortfall(Session, opinion(_, Levels, Scores), Reason) :-
     once(Session:call_threshold(Threshold)),
-    (   member(Level, Levels),
-        Session:level_claims(Level, [verdict(_, _, Class, Confidence)]),
-        Confidence < Threshold
+    findall(Confidence-Class,
+            ( member(scored(Class, Confidence, _), Scores), Confidence < Threshold ),
+            Unsure),
+    sort(1, @>=, Unsure, Ranked),
+    (   member(Confidence-Class, Ranked),
+        \+ ( Session:class_parent(Class, Parent), memberchk(_-Parent, Ranked) )
     ->  Reason = unsure(Class, Confidence, Threshold)
     ;   last(Levels, Level),
         Session:level_claims(Level, Claims),

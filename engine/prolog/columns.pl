@@ -3,6 +3,7 @@
             answer_codes/7              % +Session, +Reader, +Inputs, +Goal, +Outputs, +Rows, -Table
           ]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(solution_sequences), [limit/2]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(problems, [problem/2]).
@@ -66,6 +67,10 @@ codes([], _, _, [], []).
 codes([Term|Terms], Trie, Next, [Code|Codes], NewTerms) :-
     (   trie_lookup(Trie, Term, Code)
     ->  codes(Terms, Trie, Next, Codes, NewTerms)
+    ;   compound(Term),
+        sub_term(Part, Term),
+        is_dict(Part)
+    ->  problem('~q holds a dict, which cannot be learned from. Use a compound term.', [Term])
     ;   Code = Next,
         trie_insert(Trie, Term, Code),
         Following is Next + 1,

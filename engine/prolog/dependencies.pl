@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(listing), [portray_clause/3]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(ordsets), [ord_subtract/3, ord_union/3]).
 :- use_module(session, [source_clause/5, declared/3, local_predicate/2]).
 
@@ -23,51 +24,53 @@
 %   if binding an argument before the call can only select among the answers.
 
 dependencies(Session, Goals, dependencies(Local, Unknown, Pure)) :-
-    findall(Indicator, ( member(Goal, Goals), called_indicator(Goal, Indicator) ), Called),
-    sort(Called, Start),
-    closure(Start, Session, Start, Reached),
+    reached(written, Session, Goals, Written),
+    (   ( memberchk(call/1, Written) ; memberchk(clause/2, Written) )
+    ->  reached(named, Session, Goals, Reached)
+    ;   Reached = Written
+    ),
     findall(I, ( member(I, Reached), is_local(Session, I) ), Local),
     ord_subtract(Reached, Local, Others),
     findall(unknown(I, Place),
-            ( member(I, Others), \+ is_library(I), first_use(Session, I, Place) ),
+            ( member(I, Others), \+ is_library(Session, I), first_use(Session, I, Place) ),
             Unknown),
     (   forall(member(I, Others), pure(I))
     ->  Pure = true
     ;   Pure = false
     ).
 
-closure([], _, Reached, Reached) :-
+reached(How, Session, Goals, Reached) :-
+    findall(Indicator, ( member(Goal, Goals), uses(How, Session, Goal, Indicator) ), Used),
+    sort(Used, Start),
+    closure(Start, How, Session, Start, Reached).
+
+closure([], _, _, Reached, Reached) :-
     !.
-closure(Fresh, Session, Seen0, Reached) :-
-    findall(Callee, ( member(Caller, Fresh), calls(Session, Caller, Callee, _) ), Callees),
+closure(Fresh, How, Session, Seen0, Reached) :-
+    findall(Callee,
+            ( member(Caller, Fresh),
+              source_clause(Session, Caller, _, (_ :- Body), _),
+              uses(How, Session, Body, Callee)
+            ),
+            Callees),
     sort(Callees, Sorted),
     ord_subtract(Sorted, Seen0, Next),
     ord_union(Seen0, Next, Seen),
-    closure(Next, Session, Seen, Reached).
+    closure(Next, How, Session, Seen, Reached).
 
-calls(Session, Caller, Callee, Place) :-
-    source_clause(Session, Caller, Place, (_ :- Body), _),
-    (   called_indicator(Body, Callee)
-    ;   passed_on(Session, Body, Callee)
-    ).
-
-% A user's own higher-order predicate may call any predicate that the clause names.
-passed_on(Session, Body, Callee) :-
-    called_goal(Body, Goal),
-    compound(Goal),
-    functor(Goal, Name, Arity),
-    once(( source_clause(Session, Name/Arity, _, (_ :- Inner), _),
-           called_goal(Inner, Variable),
-           var(Variable)
-         )),
-    arg(_, Goal, Closure),
-    callable(Closure),
-    functor(Closure, Passed, _),
-    current_predicate(Session:Passed/PassedArity),
-    Callee = Passed/PassedArity.
+% Once a goal is held in a variable, any predicate that is so much as named may be called.
+uses(_, _, Body, Indicator) :-
+    called_indicator(Body, Indicator).
+uses(named, Session, Body, Name/Arity) :-
+    sub_term(Part, Body),
+    callable(Part),
+    functor(Part, Name, Least),
+    current_predicate(Session:Name/Arity),
+    Arity >= Least.
 
 first_use(Session, Indicator, Place) :-
-    (   calls(Session, _, Indicator, Place)
+    (   source_clause(Session, _, Place, (_ :- Body), _),
+        called_indicator(Body, Indicator)
     ->  true
     ;   Place = nowhere
     ).
@@ -159,11 +162,14 @@ is_local(Session, Name/Arity) :-
     functor(Head, Name, Arity),
     local_predicate(Session, Head).
 
-is_library((:)/2) :-
+is_library(_, (:)/2) :-
     !.
-is_library(Name/Arity) :-
+is_library(Session, Name/Arity) :-
     functor(Head, Name, Arity),
-    predicate_property(protlog_libraries:Head, visible).
+    (   predicate_property(protlog_libraries:Head, visible)
+    ->  true
+    ;   current_predicate(Session:Name/Arity)
+    ).
 
 pure(Name/Arity) :-
     memberchk(Name/Arity,
@@ -202,8 +208,8 @@ source_term(Session, _, (:- Directive), []) :-
     \+ memberchk(Directive, [table(_), op(_, _, _), set_prolog_flag(double_quotes, _)]).
 source_term(Session, Indicators, Term, Names) :-
     member(Indicator, Indicators),
-    (   once(declared(Session, table, Indicator)),
-        Term = (:- table(Indicator)),
+    (   once(declared(Session, table, Indicator-Tabled)),
+        Term = (:- table(Tabled)),
         Names = []
     ;   source_clause(Session, Indicator, _, Term, Names)
     ).

@@ -1,10 +1,12 @@
 :- module(protlog_explanation,
-          [ explanation/4               % +Session, +P, +Question, -Explanation
+          [ explanation/4,              % +Session, +P, +Question, -Explanation
+            nearly_held/1               % +Failure
           ]).
-:- use_module(library(apply), [include/3]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(lists), [append/3, clumped/2, member/2, reverse/2]).
+:- use_module(library(pairs), [transpose_pairs/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module(calls, [specific_calls/3, shortfall/3]).
+:- use_module(calls, [no_call_reason/3, shortfall/3, specific_calls/3, standing/3]).
 :- use_module(dependencies, [conjuncts/2]).
 :- use_module(problems, [problem/2]).
 :- use_module(prover, [prove/3]).
@@ -13,12 +15,17 @@
 
 An explanation is the one structure from which text, JSON and Prolog output are made:
 
-    explanation(P, Answer, Calls, Decisions, Misses)
+    explanation(P, Answer, Calls, Learners, Decisions, Votes, Misses)
 
   - Answer is called, called(Class), no_call(Reason) or not_called(Class, Reason).
   - Calls holds call(Class, Confidence, Rule) for each most specific class.
+  - Learners holds answered(Learner) or declined(Learner, Reason) for each learner asked.
   - Decisions holds decision(Tree, Rule, Outcome, Support, Steps, Failures) for each tree asked.
-    Steps prove the rule; Failures are the tests that stopped the rules before it.
+    Steps prove the rule; Failures are the tests that stopped the rules before it, and are left
+    out for the trees of an ensemble.
+  - Votes holds, for an ensemble, vote(Class, For, Trees, Carriers) for each class in question:
+    For of its Trees give the class at least half of their leaf. Carriers holds Count-Step for
+    the facts on which most of those trees relied.
   - Misses holds miss(Tree, Rule, Outcome, Support, Obstacle) for each rule that could have given
     the class asked about. Obstacle is a failure, or `outranked` if the rule holds.
 
@@ -29,26 +36,31 @@ A failure is failed(Steps, Goal): Steps hold, and then Goal does not.
 %
 %   Question is `calls` or class(Class).
 
-explanation(Session, P, Question, explanation(P, Answer, Calls, Decisions, Misses)) :-
+explanation(Session, P, Question, Explanation) :-
+    Explanation = explanation(P, Answer, Calls, Learners, Decisions, Votes, Misses),
     (   ground(P),
         Session:to_judge(P)
     ->  true
     ;   problem('~q is not a protein of these facts. Quote ids that start with a capital.', [P])
     ),
     specific_calls(Session, P, Calls),
-    Session:verdicts(P, Levels),
+    Session:opinions(P, Opinions),
+    maplist(standing(Session), Opinions, Learners),
     findall(Decision,
-            ( member(Level, Levels),
+            ( member(opinion(_, Levels, _), Opinions),
+              member(Level, Levels),
               member(verdict(Tree, _, _, _), Level),
               decision(Session, P, Tree, Decision)
             ),
             Decisions),
     answer(Question, Session, P, Calls, Answer),
+    votes(Answer, Calls, Learners, Decisions, Votes),
     misses(Answer, Session, P, Misses).
 
 answer(calls, Session, P, Calls, Answer) :-
     (   Calls == []
-    ->  shortfall(Session, P, Reason),
+    ->  Session:opinions(P, Opinions),
+        no_call_reason(Session, Opinions, Reason),
         Answer = no_call(Reason)
     ;   Answer = called
     ).
@@ -62,9 +74,12 @@ answer(class(Class), Session, P, _, Answer) :-
     ).
 
 why_not(Session, P, Class, Reason) :-
-    shortfall(Session, P, Shortfall),
-    (   Session:score(P, Class, _)
-    ->  Reason = Shortfall
+    Session:opinions(P, Opinions),
+    Session:deciding_opinion(Opinions, Deciding),
+    shortfall(Session, Deciding, Shortfall),
+    (   Session:score(P, Class, Confidence),
+        Session:call_threshold(Threshold)
+    ->  Reason = unsure(Class, Confidence, Threshold)
     ;   \+ ( Session:class_or_ancestor(Named, Class), concludes(Session, Named) )
     ->  Reason = no_rule(Class)
     ;   first_unscored(Session, P, Class, Blocker),
@@ -76,7 +91,17 @@ why_not(Session, P, Class, Reason) :-
     ).
 
 concludes(Session, Class) :-
-    clause(Session:rule(_, _, _, Class, _), _).
+    clause(Session:rule(_, _, _, Outcome, Support), _),
+    gives(Outcome, Support, Class, _).
+
+% A rule names one class, or gives each class of its leaf a share.
+gives(Outcome, Support, Class, Record) :-
+    (   is_list(Outcome)
+    ->  memberchk(Class-Count, Outcome),
+        Record = Count/Support
+    ;   Outcome = Class,
+        Record = Support
+    ).
 
 first_unscored(Session, P, Class, Blocker) :-
     (   Session:class_parent(Class, Parent),
@@ -85,6 +110,11 @@ first_unscored(Session, P, Class, Blocker) :-
     ;   Blocker = Class
     ).
 
+decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, [])) :-
+    Tree = tree(_),
+    !,
+    once(( clause(Session:rule(Tree, Rule, P, Outcome, Support), Body), Session:Body )),
+    once(prove(Session, Body, Steps)).
 decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failures)) :-
     findall(rule(Id, Named, Counts)-Body,
             clause(Session:rule(Tree, Id, P, Named, Counts), Body),
@@ -96,11 +126,47 @@ decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failure
             distinct(Failure, ( member(_-Failing, Earlier), failure(Session, Failing, Failure) )),
             Failures).
 
-misses(not_called(Class, not_chosen(Blocker)), Session, P, Misses) :-
+votes(Answer, Calls, Learners, Decisions, Votes) :-
+    findall(Counts/Seen-Steps, member(decision(tree(_), _, Counts, Seen, Steps, _), Decisions), Leaves),
+    findall(Vote,
+            ( Leaves = [_|_],
+              distinct(Class, in_question(Answer, Calls, Learners, Class)),
+              vote(Leaves, Class, Vote)
+            ),
+            Votes).
+
+in_question(called(Class), _, _, Class).
+in_question(not_called(Class, _), _, _, Class).
+in_question(_, Calls, Learners, Class) :-
+    (   memberchk(answered(hmc), Learners)
+    ->  member(call(Class, _, _), Calls)
+    ;   memberchk(declined(hmc, unsure(Class, _, _)), Learners)
+    ).
+
+vote(Leaves, Class, vote(Class, For, Trees, Carriers)) :-
+    length(Leaves, Trees),
+    findall(Steps,
+            ( member(Counts/Seen-Steps, Leaves), memberchk(Class-Count, Counts), 2 * Count >= Seen ),
+            Proofs),
+    length(Proofs, For),
+    findall(Step, ( member(Steps, Proofs), distinct(Step, ( member(Step, Steps), Step = fact(_) )) ), All),
+    msort(All, Sorted),
+    clumped(Sorted, Counted),
+    transpose_pairs(Counted, Rarest),
+    reverse(Rarest, Carriers).
+
+misses(not_called(Class, Reason), Session, P, Misses) :-
+    (   Reason = not_chosen(Blocker)
+    ;   Reason = unsure(Blocker, _, _)
+    ),
     !,
     findall(Rank-miss(Tree, Rule, Outcome, Support, Obstacle),
             ( distinct(Outcome, member(Outcome, [Blocker, Class])),
-              clause(Session:rule(Tree, Rule, P, Outcome, Support), Body),
+              clause(Session:rule(Tree, Rule, P, Given, Seen), Body),
+              Tree \= tree(_),
+              gives(Given, Seen, Outcome, Support),
+              ( is_list(Given) -> 2 * Support >= 1 ; true ),
+              \+ ( once(Session:rule(Tree, Fired, P, _, _)), Fired == Rule, Session:score(P, Outcome, _) ),
               (   failure(Session, Body, Obstacle)
               ->  true
               ;   Obstacle = outranked
@@ -119,14 +185,21 @@ nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-
     ->  Sure = 1
     ;   Sure = 0
     ),
-    (   Obstacle = failed([], _)
-    ->  Near = 0
-    ;   Near = 1
+    (   ( Obstacle == outranked ; nearly_held(Obstacle) )
+    ->  Near = 1
+    ;   Near = 0
     ),
     (   subsumes_term(_/_, Support)
     ->  Support = Right/_
     ;   Right = 0
     ).
+
+%!  nearly_held(+Failure) is semidet.
+%
+%   The protein has what the test is about, just not enough of it. Every protein has a mass.
+
+nearly_held(failed([Step|_], _)) :-
+    \+ memberchk(Step, [fact(mm(_, _)), fact(pI(_, _)), fact(tm(_, _))]).
 
 %!  failure(+Session, +Body, -Failure) is semidet.
 %

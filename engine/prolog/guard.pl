@@ -6,9 +6,10 @@
 :- use_module(library(prolog_format), [format_types/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(sandbox), [safe_goal/1]).
-:- use_module(library(solution_sequences), []).
+:- use_module(library(solution_sequences), [distinct/2]).
+:- use_module(dependencies, [conjuncts/2]).
 :- use_module(problems, [problem_at/3]).
-:- use_module(session, [trusted/1, source_clause/5]).
+:- use_module(session, [local_predicate/2, trusted/1, source_clause/5]).
 
 /** <module> Refusing goals that could run programs, touch files or change the database
 
@@ -20,11 +21,33 @@ that give each visitor a private database, so some of what it allows is withdraw
 
 narrow_sandbox :-
     wrap_predicate(sandbox:safe_primitive(Goal), protlog, Allowed,
-                   ( protlog_guard:refuse_withdrawn(Goal), Allowed )),
-    wrap_predicate(sandbox:safe_meta(Meta, _), protlog, AllowedMeta,
-                   ( protlog_guard:refuse_withdrawn(Meta), AllowedMeta )).
+                   ( protlog_guard:refuse_withdrawn(Goal), ( protlog_guard:harmless(Goal) ; Allowed ) )),
+    wrap_predicate(sandbox:safe_meta(Meta, Called), protlog, AllowedMeta,
+                   (   protlog_guard:refuse_withdrawn(Meta),
+                       ( protlog_guard:rule_goals(Meta, Called) ; AllowedMeta )
+                   )).
 
-:- public refuse_withdrawn/1.
+:- public refuse_withdrawn/1, harmless/1, rule_goals/2.
+
+% A model can have 100,000 rules, far more than the sandbox can follow one by one. Nearly all of
+% their goals look up a fact or compare two numbers, so it is shown only the others.
+rule_goals(Session:rule(_, _, _, _, _), Goals) :-
+    once(source_clause(Session, rule/5, _, _, _)),
+    findall(Name/Arity,
+            ( local_predicate(Session, Head),
+              predicate_property(Session:Head, number_of_rules(0)),
+              functor(Head, Name, Arity)
+            ),
+            Stored),
+    Plain = [(>)/2, (<)/2, (>=)/2, (=<)/2, true/0|Stored],
+    findall(Session:Goal,
+            distinct(Goal,
+                     ( clause(Session:rule(_, _, _, _, _), Body),
+                       conjuncts(Body, Conjuncts),
+                       member(Goal, Conjuncts),
+                       \+ ( callable(Goal), functor(Goal, Name, Arity), memberchk(Name/Arity, Plain) )
+                     )),
+            Goals).
 
 refuse_withdrawn(Qualified) :-
     (   Qualified = Module:Goal
@@ -48,6 +71,7 @@ withdrawn(Goal) :-
                 print_message, message_to_string, debug,    % messages can hold goals
                 setarg, nb_setarg, nb_linkarg               % could alter a goal after its check
               ]).
+withdrawn(term_string(_, _, _)).        % takes write options too
 withdrawn(format(Format, _)) :-
     takes_write_options(Format).
 withdrawn(format(_, Format, _)) :-
@@ -59,7 +83,7 @@ takes_write_options(Format) :-
     format_types(Format, Types),
     memberchk(list, Types).
 
-:- multifile sandbox:safe_primitive/1, sandbox:safe_meta/2.
+:- multifile sandbox:safe_meta/2.
 
 % These count or collect with nb_setarg/3, on terms of their own.
 sandbox:safe_meta(solution_sequences:distinct(Goal), [Goal]).
@@ -68,12 +92,13 @@ sandbox:safe_meta(solution_sequences:limit(_, Goal), [Goal]).
 sandbox:safe_meta(solution_sequences:offset(_, Goal), [Goal]).
 sandbox:safe_meta(solution_sequences:call_nth(Goal, _), [Goal]).
 
-sandbox:safe_primitive(system:tab(_)).
-sandbox:safe_primitive(system:nl).
-sandbox:safe_primitive(system:print(_)).
-sandbox:safe_primitive(system:write(_)).
-sandbox:safe_primitive(system:writeq(_)).
-sandbox:safe_primitive(system:write_canonical(_)).
+harmless(Qualified) :-
+    Qualified = Module:Goal,
+    functor(Goal, Name, Arity),
+    memberchk(Module:Name/Arity,
+              [ system:nl/0, system:tab/1, system:put_char/1, system:write/1, system:writeq/1,
+                system:print/1, system:write_canonical/1, system:wildcard_match/2,
+                prolog_listing:portray_clause/1, pcre:re_match/2, pcre:re_matchsub/4 ]).
 
 %!  check_goals(+Session, +Goals, -Done) is det.
 %

@@ -2,6 +2,7 @@
           [ load_file/5,                % +Session, +Kind, +Path, +Name, -Done
             check_sequences/2           % +Session, -Done
           ]).
+:- autoload(library(error), [instantiation_error/1]).
 :- use_module(library(lists), [member/2]).
 :- use_module(jobs, [working_on/1]).
 :- use_module(problems, [problem/2, problem_of/2]).
@@ -57,7 +58,7 @@ load_terms(Kind, In, Session, Name) :-
     ->  !
     ;   Kind == either,
         is_fact(Term)
-    ->  assertz(Session:Term),
+    ->  assertz(Session:(Term :- true)),
         fail
     ;   stream_position_data(line_count, Start, Line),
         add_term(Term, Session, at(Name, Line, 0), Names),
@@ -74,6 +75,7 @@ reserved((:- _)).
 reserved((?- _)).
 reserved((_ --> _)).
 reserved((_ => _)).
+reserved('?=>'(_, _)).
 reserved(_:_).
 reserved([_|_]).
 reserved(term_expansion(_, _)).
@@ -84,7 +86,7 @@ reserved(goal_expansion(_, _, _, _)).
 add_fact(Term, Session) :-
     is_fact(Term),
     !,
-    assertz(Session:Term).
+    assertz(Session:(Term :- true)).
 add_fact(Term, Session) :-
     directive(Term, Directive),
     !,
@@ -119,10 +121,10 @@ add_term(Term, Session, Place, Names) :-
     (   callable(Head),
         \+ reserved(Head)
     ->  functor(Head, Name, Arity),
-        assertz(Session:Clause),
+        ( Clause == Head -> assertz(Session:(Head :- true)) ; assertz(Session:Clause) ),
         assertz(source_clause(Session, Name/Arity, Place, Clause, Names))
-    ;   problem('this is not a clause that can be loaded. Write Head :- Body, for a predicate \c
-                 of your own, with no module in front and no expansion hook.', [])
+    ;   problem('this is not a clause that can be loaded. Write Head :- Body, not =>, for a \c
+                 predicate of your own, with no module in front and no expansion hook.', [])
     ).
 
 translated(Term, Term, Term) :-
@@ -138,6 +140,9 @@ translated(Fact, Fact, Fact).
 
 run_directive(Directive, Session) :-
     declaration(Directive, Session),
+    !.
+run_directive(Directive, _) :-
+    needless(Directive),
     !.
 run_directive(Directive, Session) :-
     harmless(Directive, Session),
@@ -163,20 +168,45 @@ declaration(Directive, Session) :-
     memberchk(Kind, [dynamic, discontiguous, multifile]),
     declare_each(Specification, Kind, Session).
 
+% These libraries load by themselves when called. Loading one early can change how SWI-Prolog
+% compiles later clauses, so the directive must not reach a rules file either.
+needless(Directive) :-
+    loads_library(Directive, Library),
+    memberchk(Library, [ aggregate, apply, assoc, dicts, dif, error, lists, ordsets, pairs, pcre,
+                         solution_sequences, strings, tabling, ugraphs, when, yall ]).
+needless(module(_, _)).
+
+loads_library(Directive, Library) :-
+    ground(Directive),
+    Directive =.. [Load, library(Library)|_],
+    memberchk(Load, [use_module, ensure_loaded]).
+
 harmless(table(Specification), Session) :-
-    declare_each(Specification, table, Session),
-    forall(indicator(Specification, Indicator), table(Session:Indicator)).
+    forall(indicator(Specification, Tabled), tabled_indicator(Tabled, _)),
+    forall(( indicator(Specification, Tabled), tabled_indicator(Tabled, Indicator) ),
+           ( dynamic(Session:Indicator),
+             table(Session:Tabled),
+             assertz(declared(Session, table, Indicator-Tabled))
+           )).
 harmless(op(Priority, Type, Name), Session) :-
     atom(Name),
     op(Priority, Type, Session:Name).
 harmless(set_prolog_flag(double_quotes, Value), Session) :-
     set_prolog_flag(Session:double_quotes, Value).
-harmless(Directive, _) :-               % these libraries load by themselves when called
-    ground(Directive),
-    Directive =.. [Load, library(Library)|_],
-    memberchk(Load, [use_module, ensure_loaded]),
-    memberchk(Library, [ aggregate, apply, assoc, dicts, dif, error, lists, ordsets, pairs,
-                         solution_sequences, strings, tabling, ugraphs, when, yall ]).
+harmless(Directive, Session) :-
+    loads_library(Directive, Library),
+    memberchk(Library, [dcg/basics, dcg/high_order]),
+    use_module(Session:library(Library)).
+
+% Modes that name a predicate to call are not accepted.
+tabled_indicator(Indicator, Indicator) :-
+    plain_indicator(Indicator),
+    !.
+tabled_indicator(Head, Name/Arity) :-
+    compound(Head),
+    \+ reserved(Head),
+    compound_name_arity(Head, Name, Arity),
+    forall(arg(_, Head, Mode), memberchk(Mode, [index, min, max, first, last, sum])).
 
 declare_each(Specification, Kind, Session) :-
     ground(Specification),
@@ -186,6 +216,10 @@ declare_each(Specification, Kind, Session) :-
              assertz(declared(Session, Kind, Indicator))
            )).
 
+indicator(Specification, _) :-
+    var(Specification),
+    !,
+    instantiation_error(Specification).
 indicator((First, Rest), Indicator) :-
     !,
     (   indicator(First, Indicator)

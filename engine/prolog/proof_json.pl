@@ -12,15 +12,17 @@ An object is json([Key-Value, ...]) and null is json(null). Python writes the te
 %!  explanation_json(+Session, +Explanation, -Json) is det.
 
 explanation_json(Session, Explanation, json(Pairs)) :-
-    Explanation = explanation(P, Answer, Calls, Decisions, Misses),
+    Explanation = explanation(P, Answer, Calls, Learners, Decisions, Votes, Misses),
     answer_text(Session, Explanation, Text),
     Answer =.. [Kind|Arguments],
     answer_parts(Kind, Arguments, Class, Reason),
     maplist(call_json(Session), Calls, CallsJson),
     maplist(decision_json(Session), Decisions, DecisionsJson),
+    maplist(standing_json(Session), Learners, LearnersJson),
+    maplist(vote_json(Session), Votes, VotesJson),
     maplist(miss_json(Session), Misses, MissesJson),
     Pairs = [ protein-P, class-Class, answer-Kind, reason-Reason, text-Text, calls-CallsJson,
-              decisions-DecisionsJson, misses-MissesJson ].
+              learners-LearnersJson, decisions-DecisionsJson, votes-VotesJson, misses-MissesJson ].
 
 answer_parts(called, [], json(null), json(null)).
 answer_parts(called, [Class], Class, json(null)).
@@ -36,6 +38,17 @@ call_json(Session, call(Class, Confidence, Rule),
     ;   Name = json(null)
     ).
 
+standing_json(Session, Standing, json([learner-Learner, standing-Kind, text-Text])) :-
+    Standing =.. [Kind, Learner|_],
+    standing_text(Session, Standing, Text).
+
+vote_json(Session, vote(Class, For, Trees, Carriers),
+          json([class-Class, for-For, trees-Trees, carriers-CarriersJson])) :-
+    maplist(carrier_json(Session), Carriers, CarriersJson).
+
+carrier_json(Session, Count-Step, json([trees-Count|Pairs])) :-
+    step_json(Session, Step, json(Pairs)).
+
 decision_json(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), json(Pairs)) :-
     maplist(step_json(Session), Steps, StepsJson),
     maplist(failure_json(Session), Failures, FailuresJson),
@@ -48,6 +61,10 @@ miss_json(Session, miss(Tree, Rule, Outcome, Support, Obstacle), json(Pairs)) :-
     ),
     rule_pairs(Tree, Rule, Outcome, Support, Pairs, [failed-Failure]).
 
+rule_pairs(Tree, Rule, Counts, Seen, Pairs, Rest) :-
+    is_list(Counts),
+    !,
+    Pairs = [tree-Tree, rule-Rule, counts-json(Counts), seen-Seen|Rest].
 rule_pairs(Tree, Rule, Outcome, Support, Pairs, Rest) :-
     Confidence is float(Support),
     (   Support = Right/Seen

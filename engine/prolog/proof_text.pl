@@ -4,6 +4,7 @@
           ]).
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(explanation, [nearly_held/1]).
 :- use_module(wording).
 
 /** <module> Explanations as text
@@ -14,9 +15,12 @@
 %   Detail is `full`, or `short` to list only the first few of a tree's failed tests.
 
 print_explanation(Session, Explanation, Detail) :-
-    Explanation = explanation(P, Answer, _, Decisions, Misses),
+    Explanation = explanation(P, Answer, _, Learners, Decisions, Votes, Misses),
     answer_text(Session, Explanation, Text),
     format('~w~n', [Text]),
+    forall(( Learners = [_, _|_], Answer \= no_call(_), member(Standing, Learners) ),
+           ( standing_text(Session, Standing, Line), format('  ~w~n', [Line]) )),
+    forall(member(Vote, Votes), print_vote(Session, Vote, Detail)),
     forall(( member(Decision, Decisions),
              ( Detail == full -> true ; \+ moot(Session, P, Decision) )
            ),
@@ -27,14 +31,18 @@ print_explanation(Session, Explanation, Detail) :-
         print_some(Misses, Detail, 5, 2, print_miss(Session))
     ).
 
-% The choice among the subclasses of a class that was not called.
+% One tree of many, or the choice among the subclasses of a class that was not called.
+moot(_, _, decision(tree(_), _, _, _, _, _)).
 moot(Session, P, decision(under(Parent), _, _, _, _, _)) :-
     \+ Session:predict(P, Parent, _).
 
 print_decision(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), Answer, Detail) :-
-    question_text(Session, Tree, Outcome, Question),
-    support_text(Support, Record),
-    format('~n~w~n  by rule ~w, ~w~n', [Question, Rule, Record]),
+    (   is_list(Outcome)
+    ->  print_leaf(Session, Tree, Rule, Outcome, Support, Detail)
+    ;   question_text(Session, Tree, Outcome, Question),
+        support_text(Support, Record),
+        format('~n~w~n  by rule ~w, ~w~n', [Question, Rule, Record])
+    ),
     (   Steps == []
     ->  format('  which applies when no earlier rule does~n')
     ;   format('  because~n'),
@@ -51,7 +59,25 @@ print_decision(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures),
         print_some(Ordered, Detail, 3, 4, print_failure(Session))
     ).
 
-nearly_held(failed([_|_], _)).
+print_leaf(Session, Tree, Rule, Counts, Seen, Detail) :-
+    format('~nWhich classes? By rule ~w of ~w, it is like ~w training examples:~n', [Rule, Tree, Seen]),
+    sort(2, @>=, Counts, Commonest),
+    print_some(Commonest, Detail, 4, 4, print_count(Session)),
+    forall(( Session:smoothing(Extra), Extra > 0 ),
+           format('  (confidences add ~w examples with the classes\' overall frequencies)~n', [Extra])).
+
+print_count(Session, Class-Count) :-
+    titled(Session, Class, Title),
+    format('    ~w of ~w~n', [Count, Title]).
+
+print_vote(Session, vote(Class, For, Trees, Carriers), Detail) :-
+    titled(Session, Class, Title),
+    format('~n~d of ~d trees vote for ~w~n', [For, Trees, Title]),
+    print_some(Carriers, Detail, 5, 2, print_carrier(Session)).
+
+print_carrier(Session, Count-Step) :-
+    format('  ~d by ', [Count]),
+    print_steps(Session, [Step], 0).
 
 question_text(Session, top(Class), Outcome, Text) :-
     ( Outcome == Class -> Reply = 'Yes' ; Outcome == not(Class) -> Reply = 'No' ),

@@ -30,6 +30,14 @@ solve(Goal, _, _) -->
     { var(Goal) },
     !,
     { call(Goal) }.
+solve(Goal, in(Session, Tabled), _) -->
+    { local_predicate(Session, Goal) },
+    !,
+    (   { predicate_property(Session:Goal, tabled) }
+    ->  { tabled_step(Goal, Session, Tabled, Step) }
+    ;   { clause_step(Goal, in(Session, Tabled), Step) }
+    ),
+    [Step].
 solve(true, _, _) -->
     !.
 solve(!, _, Cut) -->
@@ -83,14 +91,6 @@ solve(Call, Context, _) -->
       Goal =.. All
     },
     opaque(Goal, Context).
-solve(Goal, in(Session, Tabled), _) -->
-    { local_predicate(Session, Goal) },
-    !,
-    (   { predicate_property(Session:Goal, tabled) }
-    ->  { tabled_step(Goal, Session, Tabled, Step) }
-    ;   { clause_step(Goal, in(Session, Tabled), Step) }
-    ),
-    [Step].
 solve(Goal, in(Session, _), _) -->
     { Session:Goal },
     [test(Goal)].

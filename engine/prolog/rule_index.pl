@@ -2,9 +2,10 @@
           [ index_rules/2               % +Session, -Done
           ]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(dependencies, [called_goal/2, conjuncts/2]).
-:- use_module(session, [local_predicate/2, source_clause/5]).
+:- use_module(session, [local_predicate/2, private_module/2, source_clause/5]).
 
 /** <module> Making a loaded model fast without changing its answers
 
@@ -16,35 +17,55 @@ that it needs, and a protein's own facts say which rules are worth trying.
 %!  index_rules(+Session, -Done) is det.
 %
 %   Afterwards rule/5 gives the same answers in the same order, and each thread remembers its last
-%   answer of verdicts/2, which one row of predictions asks for several times.
+%   answer of opinions/2, which one row of predictions asks for several times.
 
 index_rules(Session, done) :-
     findall(rule(Tree, Id, P, Outcome, Support)-Body,
             clause(Session:rule(Tree, Id, P, Outcome, Support), Body),
             Rules),
     (   forall(member(Rule, Rules), movable(Rule))
-    ->  dynamic([Session:'numbered rule'/2, Session:'filed rule'/4, Session:'worth trying'/3]),
-        forall(nth1(Number, Rules, Rule), file_rule(Session, Number, Rule)),
+    ->  private_module(Session, Index),
+        dynamic([Index:numbered/2, Index:filed/3, Index:probe/3, Index:unfiled/2]),
+        findall(Key-Number,
+                ( nth1(Number, Rules, Rule), file_rule(Session, Index, Number, Rule, Key) ),
+                Unfiled),
+        keysort(Unfiled, Sorted),
+        group_pairs_by_key(Sorted, ByTree),
+        forall(member(Key-Numbers, ByTree), chain(Numbers, Index, Key)),
         Head = rule(_, _, _, _, _),
-        wrap_predicate(Session:Head, protlog, Scan, protlog_rule_index:indexed(Session, Head, Scan))
+        wrap_predicate(Session:Head, protlog, Scan, protlog_rule_index:indexed(Index, Head, Scan))
     ;   true
     ),
-    wrap_predicate(Session:verdicts(Example, Levels), protlog, Compute,
-                   protlog_rule_index:remembered(Example, Levels, Compute)).
+    wrap_predicate(Session:opinions(Example, Opinions), protlog, Compute,
+                   protlog_rule_index:remembered(Example, Opinions, Compute)).
 
 % A cut would no longer reach the rules after it.
 movable(rule(Tree, _, _, _, _)-Body) :-
     ground(Tree),
     \+ ( called_goal(Body, Goal), Goal == ! ).
 
-file_rule(Session, Number, Head-Body) :-
+% Succeeds, with the key of the rule's tree, only for a rule that needs no particular fact.
+file_rule(Session, Index, Number, Head-Body, TreeKey) :-
     Head = rule(Tree, _, P, _, _),
-    assertz(Session:('numbered rule'(Number, Head) :- Body)),
+    assertz(Index:(numbered(Number, Head) :- Session:Body)),
     (   needed_fact(Session, P, Body, Name/Arity, Constant)
-    ->  add_probe(Session, Name/Arity),
-        assertz(Session:'filed rule'(Constant, Name, Tree, Number))
-    ;   assertz(Session:'worth trying'(Tree, _, Number))
+    ->  add_probe(Session, Index, Name/Arity),
+        term_hash(Tree-Constant, Key),
+        assertz(Index:filed(Key, Name, Number)),
+        fail
+    ;   tree_key(Tree, TreeKey)
     ).
+
+% Keys may collide. That only adds rules whose heads then do not match.
+tree_key(Tree, Key) :-
+    term_hash(Tree, Hash),
+    Key is -1 - Hash.
+
+% unfiled(Key, First) and unfiled(Number, Next) link a tree's unfiled rules in order.
+chain([], _, _).
+chain([Number|Numbers], Index, Previous) :-
+    assertz(Index:unfiled(Previous, Number)),
+    chain(Numbers, Index, Number).
 
 % The last is taken because the earlier goals are shared with the neighbouring rules.
 needed_fact(Session, P, Body, Name/Arity, Constant) :-
@@ -62,34 +83,52 @@ needed_fact(Session, P, Body, Name/Arity, Constant) :-
     \+ ( source_clause(Session, Name/Arity, _, Any, _), \+ ground(Any) ),
     !.
 
-add_probe(Session, Name/Arity) :-
+add_probe(Session, Index, Name/Arity) :-
     functor(Fact, Name, Arity),
     arg(1, Fact, P),
     arg(2, Fact, Constant),
-    Head = 'worth trying'(Tree, P, Number),
-    Body = (Fact, 'filed rule'(Constant, Name, Tree, Number)),
-    (   clause(Session:Head, Body)
+    Head = probe(Tree, P, Number),
+    Body = (Session:Fact, term_hash(Tree-Constant, Key), filed(Key, Name, Number)),
+    (   clause(Index:Head, Body)
     ->  true
-    ;   assertz(Session:(Head :- Body))
+    ;   assertz(Index:(Head :- Body))
     ).
 
 :- public indexed/3, remembered/3.
 
-indexed(Session, Head, Scan) :-
+indexed(Index, Head, Scan) :-
     Head = rule(Tree, _, P, _, _),
     (   ground(Tree-P)
-    ->  findall(Number, Session:'worth trying'(Tree, P, Number), Found),
-        sort(Found, Numbers),
-        member(Number, Numbers),
-        Session:'numbered rule'(Number, Head)
+    ->  findall(Number, Index:probe(Tree, P, Number), Found),
+        sort(Found, Filed),
+        tree_key(Tree, Key),
+        in_order(Filed, Index, Key, Number),
+        Index:numbered(Number, Head)
     ;   call(Scan)
     ).
 
-remembered(P, Levels, _) :-
-    nb_current(protlog_verdicts, Last-Known),
+% The filed rules merged with the unfiled ones that come after Previous.
+in_order(Filed, Index, Previous, Number) :-
+    (   Index:unfiled(Previous, Next)
+    ->  merged(Filed, Index, Next, Number)
+    ;   member(Number, Filed)
+    ).
+
+merged([First|Filed], Index, Next, Number) :-
+    First < Next,
+    !,
+    (   Number = First
+    ;   merged(Filed, Index, Next, Number)
+    ).
+merged(_, _, Next, Next).
+merged(Filed, Index, Next, Number) :-
+    in_order(Filed, Index, Next, Number).
+
+remembered(P, Opinions, _) :-
+    nb_current(protlog_opinions, Last-Known),
     Last == P,
     !,
-    Levels = Known.
-remembered(P, Levels, Compute) :-
+    Opinions = Known.
+remembered(P, Opinions, Compute) :-
     once(Compute),
-    nb_setval(protlog_verdicts, P-Levels).
+    nb_setval(protlog_opinions, P-Opinions).

@@ -5,6 +5,7 @@
             predicates/2,               % +Session, -Indicators
             relations/2,                % +Session, -Indicators
             local_predicate/2,          % +Session, ?Head
+            private_module/2,           % +Session, -Module
             trusted/1,                  % ?Session
             source_clause/5,            % ?Session, ?Indicator, ?Place, ?Clause, ?Names
             declared/3,                 % ?Session, ?Kind, ?Specification
@@ -41,11 +42,20 @@ close_session(Session, done) :-
     thread_create(empty(Session), _, [detached(true)]).
 
 empty(Session) :-
-    forall(local_predicate(Session, Head), retractall(Session:Head)),
+    private_module(Session, Private),
+    forall(( member(Module, [Session, Private]), local_predicate(Module, Head) ),
+           retractall(Module:Head)),
     retractall(trusted(Session)),
     retractall(source_clause(Session, _, _, _, _)),
     retractall(declared(Session, _, _)),
     retractall(symbol_table(Session, _, _)).
+
+%!  private_module(+Session, -Module) is det.
+%
+%   Where our own clauses about a session go, out of the reach of its files.
+
+private_module(Session, Module) :-
+    atom_concat(Session, '_private', Module).
 
 %!  declare(+Session, +Indicators, -Done) is det.
 %

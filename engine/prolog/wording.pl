@@ -5,6 +5,7 @@
             step_text/3,                % +Session, +Step, -Text
             failure_text/3,             % +Session, +Failure, -Text
             reason_text/3,              % +Session, +Reason, -Text
+            standing_text/3,            % +Session, +Standing, -Text
             answer_text/3,              % +Session, +Explanation, -Text
             support_text/2              % +Support, -Text
           ]).
@@ -113,6 +114,7 @@ holds(interpro(_, Entry), ['it has'|Parts]) :-
 holds(signature(_, Signature), ['it matches the signature', term(Signature)]).
 holds(keyword(_, Keyword), ['it has the keyword', term(Keyword)]).
 holds(taxon(_, Taxon), ['it comes from', term(Taxon)]).
+holds(value(_, Attribute, Value), [its, Attribute, is, Value]).
 holds(tm(_, Segments), ['it has', Segments, 'transmembrane segments']).
 holds(pI(_, Point), ['its isoelectric point is', Point]).
 holds(mm(_, Daltons), ['its mass is', Daltons, 'Da']).
@@ -120,6 +122,7 @@ holds(mm(_, Daltons), ['its mass is', Daltons, 'Da']).
 fails(blastmatchGo(_, Term, _), ['no close homolog has', term(Term)]).
 fails(blastmatchSw(_, Keyword, _), ['no close homolog has the keyword', term(Keyword)]).
 fails(interpro(_, Entry), [lacks(Entry)]).
+fails(value(_, Attribute, _), [its, Attribute, 'has no value']).
 fails(signature(_, Signature), ['it does not match the signature', term(Signature)]).
 fails(keyword(_, Keyword), ['it lacks the keyword', term(Keyword)]).
 fails(taxon(_, Taxon), ['it does not come from', term(Taxon)]).
@@ -146,7 +149,11 @@ part_text(Session, term(Term), Text) :-
 part_text(_, percent(Share), Text) :-
     number(Share),
     !,
-    format(atom(Text), '~0f%', [100 * Share]).
+    Percent is 100 * Share,
+    (   ( Percent > 0, Percent < 1 ; Percent > 99, Percent < 100 )
+    ->  format(atom(Text), '~2f%', [Percent])
+    ;   format(atom(Text), '~0f%', [Percent])
+    ).
 part_text(_, Part, Text) :-
     (   ( Part = term(Plain) ; Part = percent(Plain) )
     ->  true
@@ -165,16 +172,27 @@ reason_text(Session, disagreement(Classes), Text) :-
     maplist(titled(Session), Classes, Titles),
     atomic_list_concat(Titles, ' against ', Rivals),
     atom_concat('the trees disagree: ', Rivals, Text).
+reason_text(Session, all_declined(Standings), Text) :-
+    maplist(standing_text(Session), Standings, Texts),
+    atomic_list_concat(Texts, '; ', Text).
 reason_text(_, no_rule(_), 'no rule gives this class').
 reason_text(Session, not_chosen(Class), Text) :-
     titled(Session, Class, Title),
     format(atom(Text), 'the rules did not choose ~w', [Title]).
 
+%!  standing_text(+Session, +Standing, -Text) is det.
+
+standing_text(_, answered(Learner), Text) :-
+    format(atom(Text), '~w answered', [Learner]).
+standing_text(Session, declined(Learner, Reason), Text) :-
+    reason_text(Session, Reason, Why),
+    format(atom(Text), '~w made no call, as ~w', [Learner, Why]).
+
 %!  answer_text(+Session, +Explanation, -Text) is det.
 %
 %   The sentence that answers the question.
 
-answer_text(Session, explanation(P, Answer, Calls, _, _), Text) :-
+answer_text(Session, explanation(P, Answer, Calls, _, _, _, _), Text) :-
     findall(Call,
             ( member(call(Class, Confidence, _), Calls),
               titled(Session, Class, Title),

@@ -18,6 +18,9 @@ from protlog.learners.tree.targets import Targets
 Tally: TypeAlias = NDArray[np.int32]
 """A row for each cell that occurs, by feature and then from the highest level down."""
 
+Priorities: TypeAlias = NDArray[np.int64]
+"""For each family of a block: of two equal scores the lower wins, and -1 is not on offer."""
+
 CELL, FEATURE, LEVEL, LABEL, COUNT = range(5)
 
 # Finding one example's cells costs about as much as passing over this many entries.
@@ -69,10 +72,10 @@ class Block:
             node, self._examples, self._example_starts, self._cells, first_cell, last_cell
         )
 
-    def divide(self, tally: Tally, part: Indices) -> tuple[Tally, Tally]:
+    def divide(self, tally: Tally, part: Indices, weights: Indices) -> tuple[Tally, Tally]:
         """The tallies of some of a node's examples and of the rest. The node's is overwritten."""
         return _divide(
-            tally, part, self._examples, self._example_starts, self._cells, self._scratch
+            tally, part, weights, self._examples, self._example_starts, self._cells, self._scratch
         )
 
 
@@ -81,6 +84,33 @@ def _run_starts(values: NDArray[np.integer]) -> Indices:
     changes = np.ones(len(values) + 1, dtype=bool)
     np.not_equal(values[1:], values[:-1], out=changes[1:-1])
     return np.flatnonzero(changes).astype(np.int32)
+
+
+@njit(cache=True, nogil=True)
+def usable_features(
+    tally: Tally, family_of: Indices, priorities: Priorities, minimal_cases: int
+) -> Indices:
+    """Move the features that can still make a test to the front of a tally.
+
+    Gives the row at which each starts, and then the end of the last.
+    """
+    starts = np.empty(min(len(tally), len(family_of)) + 1, np.int32)
+    features = kept = end = 0
+    while end < len(tally):
+        start, feature, support = end, tally[end, FEATURE], 0
+        while end < len(tally) and tally[end, FEATURE] == feature:
+            support += tally[end, COUNT]
+            end += 1
+        if support >= minimal_cases and priorities[family_of[feature]] >= 0:
+            if kept < start:
+                for row in range(end - start):
+                    for column in range(COUNT + 1):
+                        tally[kept + row, column] = tally[start + row, column]
+            starts[features] = kept
+            features += 1
+            kept += end - start
+    starts[features] = kept
+    return starts[: features + 1]
 
 
 @njit(cache=True, nogil=True)
@@ -118,6 +148,7 @@ def _with_cell(
 def _divide(
     tally: Tally,
     part: Indices,
+    weights: Indices,
     examples: Indices,
     starts: Indices,
     cells: Indices,
@@ -128,7 +159,7 @@ def _divide(
         start, end = _entries(example, examples, starts)
         touched += end - start
         for entry in range(start, end):
-            scratch[cells[entry]] += 1
+            scratch[cells[entry]] += weights[example]
     if touched == 0:
         return tally[:0], tally
     taken = np.empty((min(touched, len(tally)), COUNT + 1), np.int32)

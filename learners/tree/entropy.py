@@ -5,8 +5,17 @@ from numba import njit
 from numpy.typing import NDArray
 
 from protlog.engine.coverage import Indices
-from protlog.learners.tree.blocks import COUNT, FEATURE, LABEL, LEVEL, Block, Tally
-from protlog.learners.tree.grower import Priorities, Split
+from protlog.learners.tree.blocks import (
+    COUNT,
+    FEATURE,
+    LABEL,
+    LEVEL,
+    Block,
+    Priorities,
+    Tally,
+    usable_features,
+)
+from protlog.learners.tree.grower import Split
 from protlog.learners.tree.targets import Counts, Targets
 
 # Scores closer than this are equal, so that rounding never decides between two tests.
@@ -15,6 +24,8 @@ _TOLERANCE = 1e-9
 
 class Entropy:
     """An example casts one vote for each of its classes, but is one case for `minimal_cases`."""
+
+    needs_counts = True
 
     def __init__(self, targets: Targets, ratio: bool, minimal_cases: int, accuracy: float) -> None:
         self._targets = targets
@@ -77,24 +88,14 @@ def _scan(
         votes += count
     yes = np.zeros(len(counts), np.int64)
     best_first = best_last = -1
-    kept = end = 0
-    while end < len(tally):
-        start, feature, support = end, tally[end, FEATURE], 0
-        while end < len(tally) and tally[end, FEATURE] == feature:
-            support += tally[end, COUNT]
-            end += 1
+    starts = usable_features(tally, family_of, priorities, minimal_cases)
+    for index in range(len(starts) - 1):
+        first, end = starts[index], starts[index + 1]
+        feature = tally[first, FEATURE]
         priority = priorities[family_of[feature]]
-        if support < minimal_cases or priority < 0:
-            continue
-        first, kept = kept, kept + end - start
-        if first < start:
-            for row in range(end - start):
-                for column in range(COUNT + 1):
-                    tally[first + row, column] = tally[start + row, column]
-
         # `change` is how the sum of x log x over both sides' classes differs from the node's.
         yes_cases, yes_votes, change = 0, 0, 0.0
-        for row in range(first, kept):
+        for row in range(first, end):
             label, moved = tally[row, LABEL], tally[row, COUNT]
             yes_cases += moved
             for entry in range(offsets[label], offsets[label + 1]):
@@ -104,7 +105,7 @@ def _scan(
                 change += x_log_x[rest - moved] - x_log_x[rest]
                 yes[classes[entry]] = before + moved
                 yes_votes += moved
-            if row + 1 < kept and tally[row + 1, LEVEL] == tally[row, LEVEL]:
+            if row + 1 < end and tally[row + 1, LEVEL] == tally[row, LEVEL]:
                 continue
             if yes_cases < minimal_cases or size - yes_cases < minimal_cases:
                 continue
@@ -125,7 +126,7 @@ def _scan(
                     first,
                     row,
                 )
-        for row in range(first, kept):
+        for row in range(first, end):
             for entry in range(offsets[tally[row, LABEL]], offsets[tally[row, LABEL] + 1]):
                 yes[classes[entry]] = 0
-    return best_score, best_priority, best_first, best_last, kept
+    return best_score, best_priority, best_first, best_last, starts[-1]

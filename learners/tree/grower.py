@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from protlog.engine.coverage import Indices
-from protlog.learners.tree.blocks import CELL, FEATURE, LEVEL, Block, Tally
+from protlog.kb.terms import Compound
+from protlog.learners.tree.blocks import CELL, FEATURE, LEVEL, Block, Priorities, Tally
 from protlog.learners.tree.targets import Counts, Targets
 
 Test = TypeVar("Test")
-
-Priorities = NDArray[np.int64]
-"""For each family of a block: of two equal scores the lower wins, and -1 is not on offer."""
+Path = tuple[Compound, ...]
 
 
 @dataclass(slots=True)
 class Node(Generic[Test]):
     """A tree is a list of nodes in which a parent comes before its children."""
 
+    examples: Indices
     size: int
     counts: Counts
     test: Test | None = None
+    score: float = 0.0
     yes: int = -1
     no: int = -1
 
@@ -39,9 +40,13 @@ class Split(NamedTuple):
 
 
 NO_SPLIT = Split(0.0, -1, -1, -1)
+_NO_COUNTS: Counts = np.empty(0, dtype=np.int64)
 
 
 class Criterion(Protocol):
+    needs_counts: bool
+    """Whether finished nodes keep their counts, which take a number for every class."""
+
     def can_split(self, size: int, counts: Counts) -> bool: ...
 
     def improve(
@@ -65,7 +70,8 @@ class Offer(Protocol[Test]):
     @property
     def blocks(self) -> dict[Block, Priorities]: ...
 
-    def test(self, block: Block, feature: int, level: int) -> Test: ...
+    def test(self, block: Block, feature: int, loosest: int, strictest: int) -> Test:
+        """Every level from the loosest to the strictest divides the node in the same way."""
 
     def after(self, test: Test, examples: Indices) -> Offer[Test]:
         """What is on offer for the examples that passed a test. Those that failed keep this."""
@@ -82,47 +88,78 @@ class _Open(NamedTuple, Generic[Test]):
 
 
 def grow(
-    offer: Offer[Test], targets: Targets, criterion: Criterion, max_depth: int | None = None
+    offer: Offer[Test],
+    targets: Targets,
+    criterion: Criterion,
+    max_depth: int | None = None,
+    reuse: bool = False,
 ) -> list[Node[Test]]:
-    order = np.arange(len(targets), dtype=np.int32)
-    positions = order.copy()
+    """With `reuse`, the offer can serve further trees, and the examples may have any weights."""
+    order = np.flatnonzero(targets.weights).astype(np.int32)
+    positions = np.full(len(targets), -1, dtype=np.int32)
+    positions[order] = np.arange(len(order))
 
-    def can_split(node: Node[Test], depth: int) -> bool:
-        return depth != max_depth and criterion.can_split(node.size, node.counts)
+    def is_open(node: Node[Test], depth: int) -> bool:
+        can_split = depth != max_depth and criterion.can_split(node.size, node.counts)
+        if not can_split:
+            finish(node)
+        return can_split
 
-    nodes: list[Node[Test]] = [Node(len(order), targets.counts(order))]
-    pending = [_Open(nodes[0], 0, 0, offer, {})] if can_split(nodes[0], 0) else []
+    def finish(node: Node[Test]) -> None:
+        if not criterion.needs_counts:
+            node.counts = _NO_COUNTS
+
+    nodes: list[Node[Test]] = [Node(order, *targets.counts(order))]
+    copies = {each: each.tally.copy() for each in offer.blocks if reuse}
+    tallies = {each: each.divide(copy, order, targets.weights)[0] for each, copy in copies.items()}
+    pending = [_Open(nodes[0], 0, 0, offer, tallies)] if is_open(nodes[0], 0) else []
     while pending:
         node, start, depth, offer, inherited = pending.pop()
         block, split, tallies = _best_split(node, offer, inherited, criterion)
         if block is None:
+            finish(node)
             continue
-        examples, tally = order[start : start + node.size], tallies[block]
-        test = node.test = offer.test(block, *_feature_and_level(block, tally, split))
+        examples, tally = node.examples, tallies[block]
+        test = node.test = offer.test(block, *_feature_and_levels(tally, split))
         passing = block.passing(tally[split.first_row, CELL], tally[split.last_row, CELL], examples)
-        passed = _move_to_front(passing, order, positions, start, start + node.size)
+        passed = _move_to_front(passing, order, positions, start, start + len(examples))
 
-        yes_is_smaller = 2 * passed <= node.size
-        smaller = examples[:passed] if yes_is_smaller else examples[passed:]
-        counts = targets.counts(smaller)
-        small, large = (
-            Node[Test](len(smaller), counts),
-            Node[Test](node.size - len(smaller), node.counts - counts),
-        )
+        sides, yes_is_smaller = (examples[:passed], examples[passed:]), 2 * passed <= len(examples)
+        smaller, larger = sides if yes_is_smaller else sides[::-1]
+        size, counts = targets.counts(smaller)
+        small: Node[Test] = Node(smaller, size, counts)
+        large: Node[Test] = Node(larger, node.size - size, node.counts - counts)
         yes, no = (small, large) if yes_is_smaller else (large, small)
-        node.yes, node.no = len(nodes), len(nodes) + 1
+        node.score, node.yes, node.no = split.score, len(nodes), len(nodes) + 1
         nodes += yes, no
+        finish(node)
 
-        split_yes, split_no = can_split(yes, depth + 1), can_split(no, depth + 1)
+        split_yes, split_no = is_open(yes, depth + 1), is_open(no, depth + 1)
         if split_yes or split_no:
-            halves = {each: each.divide(tally, smaller) for each, tally in tallies.items()}
+            halves = {
+                each: each.divide(tallies[each], smaller, targets.weights) for each in tallies
+            }
         if split_no:
             kept = {each: pair[yes_is_smaller] for each, pair in halves.items()}
             pending.append(_Open(no, start + passed, depth + 1, offer, kept))
         if split_yes:
             kept = {each: pair[not yes_is_smaller] for each, pair in halves.items()}
-            pending.append(_Open(yes, start, depth + 1, offer.after(test, examples[:passed]), kept))
+            pending.append(_Open(yes, start, depth + 1, offer.after(test, yes.examples), kept))
     return nodes
+
+
+def leaves(
+    nodes: Sequence[Node[Test]], literals: Callable[[Test], Path]
+) -> Iterator[tuple[int, Path]]:
+    """Each leaf's index, yes sides first, with the literals of the tests passed on the way."""
+    pending: list[tuple[int, Path]] = [(0, ())]
+    while pending:
+        index, path = pending.pop()
+        node = nodes[index]
+        if node.test is None:
+            yield index, path
+        else:
+            pending += (node.no, path), (node.yes, path + literals(node.test))
 
 
 def _best_split(
@@ -139,14 +176,11 @@ def _best_split(
     return winner, best, tallies
 
 
-def _feature_and_level(block: Block, tally: Tally, split: Split) -> tuple[int, int]:
-    """Of the thresholds that divide the node in the same way, take the smallest number."""
-    feature, level = tally.item(split.last_row, FEATURE), tally.item(split.last_row, LEVEL)
-    if not level or not block.ascending[block.family_of[feature]]:
-        return feature, level
-    below = split.last_row + 1
+def _feature_and_levels(tally: Tally, split: Split) -> tuple[int, int, int]:
+    feature, below = tally.item(split.last_row, FEATURE), split.last_row + 1
     has_lower = below < len(tally) and tally.item(below, FEATURE) == feature
-    return feature, tally.item(below, LEVEL) + 1 if has_lower else 0
+    loosest = tally.item(below, LEVEL) + 1 if has_lower else 0
+    return feature, loosest, tally.item(split.last_row, LEVEL)
 
 
 @njit(cache=True, nogil=True)

@@ -75,6 +75,7 @@ def test_an_unsure_subclass_falls_back_to_its_parent(annotate):
     [
         "rule(curated, mine, P, '1.1', 0.8) :- interpro(P, porin).",
         "rule(curated, mine, a, '1.1', 0.8).",
+        "rule(curated, mine, P, '1.1', 0.8) :- signature(P, x) ; interpro(P, porin).",
         "rule(curated, mine, P, '1.1', 0.8) :- \\+ interpro(P, pump), !.",
         "rule(curated, mine, P, '1.1', 0.8) :- outer(P).\nouter(P) :- interpro(P, porin).",
     ],
@@ -127,6 +128,14 @@ def test_bad_facts_are_refused_and_the_earlier_output_is_kept(annotate, write, f
             lambda text: text.replace("interpro(P, kinase)", "intrepro(P, kinase)"),
             "mean interpro/2?",
         ),
+        (
+            lambda text: text + "rule(curated, x, P, a, 1) :- interpro(P, PF1).",
+            "reads PF1 as a var",
+        ),
+        (lambda text: text + "rule(curated, P, a, 1) :- protein(P).", "a rule has five arguments"),
+        (lambda text: text + "rule(curated, x, _, a, 95).", "95 is not a number from 0 to 1"),
+        (lambda text: text + "rule(curated, x, _, not(a), 1).", "must name one class"),
+        (lambda text: text + "call_threshold(0.5).", "there is a call_threshold already"),
         (lambda text: "protein(a).", "this is not a rules file"),
         (
             lambda text: text + "rule(curated, x, P, a, 1) :- P > 1.",

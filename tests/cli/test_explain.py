@@ -44,8 +44,8 @@ def test_json_and_prolog_hold_the_same_proof(explain, write, swipl):
         "interpro(p0, kinase)",
     )
     term = write("proof.pl", explain("p0", "--format", "prolog").stdout)
-    goal = "explanation(p0, called, _, Ds, []), last(Ds, decision(_, R, _, S, _, F)), print(R-S-F)"
-    assert swipl(goal, term) == "r6-10/10-[failed([],interpro(p0,kinase))]"
+    goal = "explanation(p0, called, _, _, Ds, _, _), last(Ds, decision(_, R, _, S, _, F))"
+    assert swipl(f"{goal}, print(R-S-F)", term) == "r6-10/10-[failed([],interpro(p0,kinase))]"
 
 
 def test_why_not_names_the_rule_that_missed(explain):
@@ -76,7 +76,7 @@ def test_why_no_call_shows_the_value_that_fell_short(toy, write):
         )
     )
     facts = "protein(q). interpro(q, enzyme). blastmatchGo(q, go, 0.25). pI(q, 4.5).\n"
-    "label(other, lysis)."
+    facts += "label(other, lysis)."
     with Annotator(write("rules.pl", rules), write("q.pl", facts)) as annotator:
         text = annotator.explain("q").text
     assert text.startswith("q has no call: 1 (Metabolism) scores 0.60, below the threshold 0.75.")

@@ -1,8 +1,11 @@
 """Files are data, and goals can neither act on the machine nor run for ever, unless trusted."""
 
+from contextlib import suppress
+
 import pytest
 
 from protlog.engine.query import Console
+from protlog.engine.rules import Annotator
 from protlog.kb.errors import InputError
 
 TOUCH = "open(marker, write, S), close(S)"
@@ -36,6 +39,28 @@ def test_touching_a_file_needs_trust(run, tmp_path, kind, text):
     assert not (tmp_path / "marker").exists()
     run(kind, text, "--trust", ok=True)
     assert (tmp_path / "marker").exists()
+
+
+def test_a_fact_cannot_be_a_rule_in_disguise(run, tmp_path):
+    assert "only data" in run("facts", "'?=>'(interpro(p0, enzyme), tell(marker)).")
+    assert not (tmp_path / "marker").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "limit(_, _) :- tell(marker), fail.",
+        "probe(_, _, _) :- tell(marker), fail.",
+        "not(_). rule(curated, x, _, '1', 1) :- not((tell(marker), fail)).",
+    ],
+)
+def test_redefining_a_helper_runs_nothing_unchecked(toy, write, monkeypatch, tmp_path, text):
+    monkeypatch.chdir(tmp_path)
+    rules = write("rules.pl", (toy / "rules.pl").read_text("utf-8") + text)
+    with suppress(InputError), Annotator(rules, toy / "train.pl") as annotator:
+        annotator.rows()
+        annotator.explain("p0")
+    assert not (tmp_path / "marker").exists()
 
 
 def test_a_directive_in_a_fact_file_never_runs(run, tmp_path):
@@ -73,6 +98,7 @@ def test_endless_recursion_is_named(run):
         "prove(assertz(protein(new)), _)",
         "format('~@', [shell(true)])",
         "format('~W', [a, [portray_goal(shell)]])",
+        "term_string(a, _, [portray_goal(shell)])",
         "print_message(error, format('~@', [shell(true)]))",
     ],
 )

@@ -47,6 +47,11 @@ def test_fact_files_as_editors_save_them(tmp_path, encoding):
     assert load_facts(path).frame("label").to_numpy().tolist() == [["a", "Protéine"]]
 
 
+def test_a_dict_is_refused_rather_than_misread(write):
+    with pytest.raises(InputError, match="holds a dict"):
+        load_facts(write("f.pl", "f(t{a: 1})."))
+
+
 def test_frames_keep_ids_as_text():
     kb = KnowledgeBase.from_frames({"mm": pd.DataFrame({"id": [7, 8], "mass": [10.5, None]})})
     assert list(kb.facts(Predicate("mm", 2))) == [("7", 10.5)]

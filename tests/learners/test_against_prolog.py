@@ -12,7 +12,7 @@ from protlog.bias.reader import parse_bias
 from protlog.engine.facts import load_facts
 from protlog.engine.templates import Choices
 from protlog.kb.terms import substitute, term_text
-from protlog.learners import tilde
+from protlog.learners import methods, tilde
 from protlog.learners.rules_file import rules_text
 from protlog.learners.task import open_task
 
@@ -199,8 +199,8 @@ def test_every_refinement_covers_what_prolog_proves(seed, write, swipl):
         (problem,) = tilde.problems(task)
         nodes = tilde.grow_tree(task, tilde.task_language(task), problem)
         visited = list(walk(task, problem, nodes))
-        rules = tilde.learn_rules(task)
-        model = write("rules.pl", rules_text(task, rules))
+        learned = methods.learn(task)
+    rules, model = learned.parts["tilde"].rules(), write("rules.pl", rules_text(learned))
 
     asked = [
         (f"case({term_text(tuple(here))}, Key, ({', '.join(map(str, path + literals))})).", passing)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from protlog.engine.facts import load_facts
 from protlog.kb.errors import InputError
@@ -34,8 +34,17 @@ def test_probabilities_of_flat_classes_are_the_leafs_shares(flat):
 
 def test_works_with_scikit_learns_own_scorers(flat):
     kb, y = flat[0], ["a"] * 10 + ["b"] * 10
-    model, folds = TildeClassifier(minimal_cases=2), StratifiedKFold(2)
-    assert cross_val_score(model, kb, y, cv=folds, scoring="accuracy").tolist() == [1, 1]
+    for scoring in ("accuracy", "roc_auc"):
+        assert (
+            cross_val_score(TildeClassifier(minimal_cases=2), kb, y, cv=2, scoring=scoring).min()
+            == 1
+        )
+
+
+def test_a_series_of_classes_is_matched_by_id(flat):
+    kb, y = flat
+    backwards = pd.Series(y, index=kb.examples)[::-1]
+    assert TildeClassifier().fit(kb, backwards).rules_ == TildeClassifier().fit(kb, y).rules_
 
 
 def test_grid_search_splits_a_knowledge_base(toy):

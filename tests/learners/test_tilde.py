@@ -8,9 +8,9 @@ from protlog.engine.facts import load_facts
 from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.errors import InputError
 from protlog.kb.terms import compound
+from protlog.learners import methods
 from protlog.learners.rules_file import rules_text
 from protlog.learners.task import open_task
-from protlog.learners.tilde import learn_rules
 from protlog.learners.tree.pruning import estimated_errors
 
 
@@ -18,8 +18,8 @@ from protlog.learners.tree.pruning import estimated_errors
 def learn(write):
     def run(facts, bias, **options):
         with open_task(load_facts(write("f.pl", facts)), parse_bias(bias), **options) as task:
-            rules = learn_rules(task)
-            return rules, rules_text(task, rules)
+            model = methods.learn(task)
+            return model.parts["tilde"].rules(), rules_text(model)
 
     return run
 
@@ -40,8 +40,8 @@ def test_classifies_as_tildes_recorded_tree(data, write, swipl, folder, stem, ta
     app = data / "ilp" / folder / stem
     facts, background = app.with_suffix(".kb"), list(app.parent.glob("*.bg"))
     with open_task(load_facts(facts), read_bias(f"{app}.s"), background=background) as task:
-        rules = learn_rules(task)
-        model = RulesText(rules_text(task, rules))
+        learned = methods.learn(task)
+    rules, model = learned.parts["tilde"].rules(), RulesText(rules_text(learned))
     with Annotator(model, facts) as annotator:
         ours = {row.protein: row.class_ for row in annotator.rows()}
 
@@ -159,6 +159,11 @@ def test_training_can_be_narrowed(toy, learn):
         ("class(a, x). class(b, x). interpro(a, i).", "every training example has the class x"),
         ("protein(a). interpro(a, i).", "there are no class/2 facts to learn from"),
         ("class(a, x). interpro(a, i). subclass(x, y). subclass(y, x).", "has a cycle"),
+        (
+            "class(a, x). class(b, y). interpro(a, i). subclass(x, y). subclass(x, z).",
+            "both y and z",
+        ),
+        ("class(a, x). class(b, w). interpro(a, i). subclass(x, y).", "w is not in the hierarchy"),
         ("class(a, x). class(b, y). protein(a).", "no rmode has facts to test"),
         ("class(a, x). class(b, y). interpro(a, i). score(a, b, c).", "define score/3 themselves"),
     ],

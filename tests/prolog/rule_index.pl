@@ -9,7 +9,7 @@ test(same_rules_in_the_same_order,
            "has(p, x). has(p, y). has(q, y). has(q, y). share(p, x, 0.2). share(r, x, 0.9).
             wild(_, x).
             derived(P, z) :- has(P, x).
-            verdicts(_, []).
+            opinions(_, []).
             rule(t, r1, P, c, 1) :- once(has(P, y)), has(P, x).
             ~w
             rule(t, r2, P, c, 1) :- share(P, x, F), F > 0.5.

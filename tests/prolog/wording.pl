@@ -8,6 +8,8 @@ failure(failed([], blastmatchGo(p, 'GO:1', 1.0)), 'blastmatchGo(p, \'GO:1\', 1.0
 failure(failed([], interpro(p, _)), 'interpro(p, _) has no solution').
 failure(failed([], interpro(p, 'IPR1')), 'it lacks the domain "~w ~n" (IPR1)').
 failure(failed([], (in(p, A), red(A))), 'in(p, A), red(A) has no solution').
+failure(failed([fact(blastmatchGo(p, t, 0.996))], 0.996 >= 1),
+        '99.60% of the close homologs have t, but 0.996 >= 1 is false').
 failure(failed([fact(mm(p, 900))], 900 > 1000), 'its mass is 900 Da, but 900 > 1000 is false').
 
 test(failures, [forall(failure(Failure, Expected)), Text == Expected]) :-

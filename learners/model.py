@@ -1,0 +1,45 @@
+"""What learning gives: the rules of one learner or two, and all that a rules file needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from protlog.kb.terms import Term
+from protlog.learners.context import Context
+from protlog.learners.rule import Rule
+
+
+class Part(Protocol):
+    """One learner's trees. An ensemble's rules are many, so they are made only when asked for."""
+
+    def rules(self) -> Iterable[Rule]: ...
+
+
+@dataclass
+class RuleList:
+    listed: list[Rule]
+
+    def rules(self) -> list[Rule]:
+        return self.listed
+
+
+@dataclass
+class Shares:
+    """How the counts in HMC's leaves become confidences."""
+
+    classes: list[Term]
+    priors: NDArray[np.float64]
+    smoothing: float
+
+
+@dataclass
+class Model:
+    parts: dict[str, Part]
+    """By learner, in the order in which they are asked."""
+    context: Context
+    settings: dict[str, Term]
+    threshold: float
+    shares: Shares | None = None

@@ -60,39 +60,34 @@ def crossval(
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
     """Learn from some labelled proteins and judge the calls on the others, fold by fold."""
-    from protlog.bias.reader import read_bias
     from protlog.engine.facts import load_facts
     from protlog.evaluation.crossval import POOLED, CrossValidation
     from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
     from protlog.evaluation.genomes import file_members
     from protlog.evaluation.groups import linked_groups, read_groups
+    from protlog.learners.methods import Options
     from protlog.learners.registry import make_learner
-    from protlog.learners.task import open_task
 
     if folds and by_file:
         raise InputError("--by-file makes one fold of each file. Leave out --folds.")
     check_plot(plot)
-    task_options: dict[str, Any] = {
+    chosen: dict[str, Any] = {
+        "bias": bias,
         "background": background or [],
         "target": target,
         "exclude_classes": exclude_class or [],
         "require": require or [],
+        "minimal_cases": minimal_cases,
+        "f_test": f_test,
+        "ensemble": ensemble and str(ensemble),
+        "trees": trees,
+        "random_state": seed,
         "trust": trust,
         "time_limit": time_limit,
     }
-    estimator = make_learner(
-        learner,
-        bias=bias,
-        threshold=threshold,
-        minimal_cases=minimal_cases,
-        f_test=f_test,
-        ensemble=ensemble,
-        trees=trees,
-        random_state=None if learner == options.Learner.TILDE else seed,
-        **task_options,
-    )
+    estimator = make_learner(learner, threshold=threshold, **chosen)
     kb = load_facts(fact_files)
-    with open_task(kb, read_bias(bias), **task_options) as task:
+    with Options(str(learner), **chosen).task(kb) as task:
         labels, goal = task.labels, task.bias.target
     quieten_fits()
 
@@ -130,9 +125,10 @@ def quieten_fits() -> None:
 
 
 def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
+    from protlog.learners.methods import ORDERS
+
     # In a combined mode, the threshold decides whose scores count.
-    fixed = learner not in (options.Learner.COMBINED_HMC, options.Learner.COMBINED_TILDE)
-    return result.sweep(fixed_scores=fixed).assign(method=str(learner))
+    return result.sweep(fixed_scores=len(ORDERS[learner]) == 1).assign(method=str(learner))
 
 
 def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:

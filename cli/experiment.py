@@ -17,8 +17,6 @@ from protlog.kb.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-_METHODS = ("tilde", "hmc", "combined-hmc", "combined-tilde")
-
 
 def experiment(
     fact_files: Annotated[
@@ -49,6 +47,7 @@ def experiment(
     from protlog.evaluation.experiment import compare, protein_sets, two_sides
     from protlog.evaluation.genomes import file_members
     from protlog.kb.labels import class_labels
+    from protlog.learners.methods import ORDERS
     from protlog.learners.registry import make_learner
 
     check_plot(plot)
@@ -63,12 +62,7 @@ def experiment(
     tables = {"descriptors": mapping_effect(kb, without, labels, genomes)}
 
     quieten_fits()
-    methods = {
-        name: make_learner(
-            name, threshold=threshold, random_state=None if name == "tilde" else seed
-        )
-        for name in _METHODS
-    }
+    methods = {name: make_learner(name, threshold=threshold, random_state=seed) for name in ORDERS}
     comparisons = {
         name: compare(methods, kb, members, sides, seed)
         for name, members in protein_sets(kb, labels)

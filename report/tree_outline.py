@@ -138,12 +138,12 @@ def _commonest(counts: tuple[Term, ...], names: Names) -> str:
     for entry in counts:
         match entry:
             case Compound("-", (name, int(count) | float(count))):
-                pairs.append((count, f"{count:g} {_titled(name, names)}"))
+                pairs.append((count, f"{_titled(name, names)}: {count:g}"))
             case _:
                 pairs.append((0, _titled(entry, names)))
     texts = [text for _, text in sorted(pairs, key=lambda pair: -pair[0])]
     hidden = len(texts) - _CLASSES_SHOWN
-    return "; ".join(texts[:_CLASSES_SHOWN]) + (f"; {hidden} more" if hidden > 0 else "")
+    return "; ".join(texts[:_CLASSES_SHOWN]) + (f"; and {hidden} more" if hidden > 0 else "")
 
 
 def _titled(name: Term, names: Names) -> str:

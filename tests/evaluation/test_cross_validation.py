@@ -45,6 +45,7 @@ def noisy(shift=0.0):
     points = [random.gauss(float(name) * 5, 1.5) for name in classes]
     kb.add("protein", IDS)
     kb.add("subclass", ["1.1", "1.2"], ["1", "1"])
+    kb.add("label", ["2"], ["Transport"])
     kb.add("class", IDS, classes)
     kb.add("pI", IDS, [point + shift * (n < 60) for n, point in enumerate(points)])
     kb.add("interpro", IDS, [f"d{random.choice([each] * 3 + ['1.1', '2'])}" for each in classes])

@@ -109,13 +109,13 @@ def test_a_dropped_bound_is_restored(drawn):
         "if value(P, x, A), A > 2",
         "    if value(P, x, A), A > 5",
         "        if interpro(P, d)   % Kinase",
-        "            9 a (Sugars); 8.5 b   [r1: 9]",
+        "            a (Sugars): 9; b: 8.5   [r1: 9]",
         "        else",
-        "            7 a (Sugars); 1 b   [r2: 8]",
+        "            a (Sugars): 7; b: 1   [r2: 8]",
         "    else",
         "        no class   [r3: 8]",
         "else",
-        "    5 g; 4 f; 3 e; 2 d (Kinase); 1 more   [r4: 10]",
+        "    g: 5; f: 4; e: 3; d (Kinase): 2; and 1 more   [r4: 10]",
     ]
 
 
@@ -124,7 +124,7 @@ def test_depth(drawn):
     assert [line.leaf.verdict[:8] for line in outline.lines[1:]] == [
         "... 2 mo",
         "no class",
-        "5 g; 4 f",
+        "g: 5; f:",
     ]
 
 

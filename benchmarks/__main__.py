@@ -1,7 +1,7 @@
 import importlib
 import sys
 
-NAMES = ["induction", "large_tree", "commands", "search", "helices"]
+NAMES = ["induction", "large_tree", "hmc_speed", "hmc_accuracy", "commands", "search", "helices"]
 
 for name in sys.argv[1:] or NAMES:
     module = importlib.import_module(f"benchmarks.{name}")

@@ -1,13 +1,14 @@
 """Moving facts and answers between SWI-Prolog and the fact store."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import count, filterfalse
 
 import numpy as np
 
 from protlog.engine import bridge
-from protlog.engine.session import Session
-from protlog.kb.files import FilePath
+from protlog.engine.session import Session, is_arff
+from protlog.kb.files import FilePath, as_paths
+from protlog.kb.formats.arff import read_arff
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, Var
@@ -60,10 +61,15 @@ class Importer:
 
 
 def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
-    """Read fact files, plain or compressed, into one knowledge base."""
-    kb = KnowledgeBase()
+    """Read fact files or Clus's ARFF files, plain or compressed, into one knowledge base."""
+    kb, paths = KnowledgeBase(), as_paths(paths)
+    for path in filter(is_arff, paths):  # which need not go through Prolog
+        table = read_arff(path)
+        ours = kb.symbols.encode(table.symbols.terms)
+        for predicate, rows in table.relations.items():
+            kb.add_rows(predicate, ours[rows])
     with Session() as session:
-        session.load_files(paths, "facts")
+        session.load_files(filterfalse(is_arff, paths), "facts")
         importer = Importer(session, kb.symbols)
         for predicate in session.relations():
             kb.add_rows(predicate, importer.relation(predicate))

@@ -25,8 +25,8 @@ class Plan:
     ensemble: str
     random_state: int
     trees: int = 100
-    minimal_cases: int = 2
-    max_features: float = 0.3
+    minimal_cases: int = 3
+    max_features: float = 0.6
     f_test: float = 1.0
 
 

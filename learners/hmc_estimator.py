@@ -37,7 +37,7 @@ class HmcClassifier(RuleClassifier):
     ----------
     hierarchy : for a frame or matrix, (class, parent) pairs or a mapping from class to parents.
     bias : makes the tests first-order, from this bias file, in place of attributes and values.
-    minimal_cases : the fewest examples in a leaf; by default 8, or 2 in an ensemble.
+    minimal_cases : the fewest examples in a leaf; by default 8, or 3 in an ensemble.
     f_test : the level of the F-test that stops growth. By default it is tuned on held-out
         examples; an ensemble uses none.
     smoothing : how many examples with the classes' overall frequencies are added to each leaf.

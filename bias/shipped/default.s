@@ -1,4 +1,4 @@
-% The default bias: the descriptors of Azé et al. (2008), BMC Proceedings 2(Suppl 4):S3.
+% The default bias: the descriptors of Azé et al. (2008).
 % To change it, start from a copy:  protlog bias default > my.s
 
 % Learn class(Protein, Class). `+` marks the example and `-` the class.

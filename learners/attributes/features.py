@@ -17,8 +17,9 @@ from scipy.sparse import csr_array
 
 from protlog.engine import rows
 from protlog.engine.coverage import Indices
+from protlog.kb.errors import InputError
 from protlog.kb.symbols import order_key
-from protlog.kb.terms import Compound, Term, Var, compound, substitute
+from protlog.kb.terms import Compound, Term, Var, compound, plain_text, substitute
 from protlog.learners.attributes.table import VALUE, Attribute, Table
 from protlog.learners.tree.blocks import Block, Priorities
 from protlog.learners.tree.targets import Targets
@@ -38,6 +39,7 @@ class Features:
     def __init__(self, table: Table, targets: Targets) -> None:
         self.attributes = list(table.attributes)
         self._column_of = {each.goal: column for column, each in enumerate(self.attributes)}
+        self._nominal = set(table.nominal)
         self._codings: dict[int, dict[Term, float]] = {}
         for goal, (examples, names) in table.nominal.items():
             for coding in _codings(examples, names, targets):
@@ -46,6 +48,10 @@ class Features:
 
     def entries(self, table: Table) -> Table:
         """A table's numbers in our columns."""
+        for goal, (_, names) in table.nominal.items():
+            if names and goal in self._column_of and goal not in self._nominal:
+                name = plain_text(goal.args[1])
+                raise InputError(f"{name} held numbers in training, but here it holds text too.")
         ours = np.array(
             [self._column_of.get(each.goal, -1) for each in table.attributes], dtype=int
         )

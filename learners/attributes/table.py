@@ -17,7 +17,7 @@ from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, order_key
-from protlog.kb.terms import Compound, Predicate, Term, Var, compound
+from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text
 
 VALUE = Var("Value")
 
@@ -111,6 +111,9 @@ def _add_facts(
     ]
     values = np.ones(len(facts)) if is_flag else kb.symbols.numbers[facts[:, -1]]
     nominal = np.unique(columns[np.isnan(values)])
+    if len(nominal) and predicate != contract.VALUE:
+        protein, *_, value = map(plain_text, kb.symbols.decode(facts[np.isnan(values)][0]))
+        raise InputError(f"the {predicate.name} of {protein} is {value}, not a number. Remove it.")
     for column in nominal.tolist():
         own = columns == column
         table.nominal[goals[column]] = examples[own], kb.symbols.decode(facts[own, -1])

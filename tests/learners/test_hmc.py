@@ -186,6 +186,15 @@ def test_the_variance_criterion_takes_first_order_tests(write):
     assert model.score(kb) == 1
 
 
+def test_new_rows_must_have_the_training_columns():
+    X, y = examples(6)
+    model = HmcClassifier(hierarchy=GRAPH).fit(X, y)
+    with pytest.raises(InputError, match="X lacks the column 'x'"):
+        model.predict(X.drop(columns="x"))
+    with pytest.raises(InputError, match="x held numbers in training"):
+        model.predict(X.astype({"x": str}))
+
+
 def test_grid_search_on_a_frame():
     X, y = examples(5)
     search = GridSearchCV(HmcClassifier(hierarchy=GRAPH), {"minimal_cases": [70, 4]}, cv=KFold(2))

@@ -36,21 +36,12 @@ def annotate(
     known: dict[str, Any],
 ) -> None:
     """Call a class for each protein, by running the rules in SWI-Prolog."""
-    from protlog.cli.shortcut import open_annotator
+    from protlog.cli.shortcut import Settings, open_annotator
     from protlog.kb.files import writing
     from protlog.report.predictions import write_predictions
 
-    with open_annotator(
-        rules,
-        files,
-        known,
-        save_facts=save_facts,
-        output=output,
-        threshold=threshold,
-        any_evidence=any_evidence,
-        trust=trust,
-        time_limit=time_limit,
-    ) as annotator:
+    settings = Settings(threshold, any_evidence, trust, time_limit)
+    with open_annotator(rules, files, known, settings, save_facts, output) as annotator:
         rows = annotator.rows()
     with writing(output) as out:
         write_predictions(rows, out)

@@ -34,17 +34,10 @@ def explain(
     known: dict[str, Any],
 ) -> None:
     """Show why a protein got its call, why it got none, or why it did not get a class."""
-    from protlog.cli.shortcut import open_annotator
+    from protlog.cli.shortcut import Settings, open_annotator
 
-    with open_annotator(
-        rules,
-        files,
-        known,
-        threshold=threshold,
-        any_evidence=any_evidence,
-        trust=trust,
-        time_limit=time_limit,
-    ) as annotator:
+    settings = Settings(threshold, any_evidence, trust, time_limit)
+    with open_annotator(rules, files, known, settings) as annotator:
         explanation = annotator.explain(protein, class_, full)
     if format_ is Format.JSON:
         print(json.dumps(explanation.json, indent=2, ensure_ascii=False))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from protlog.cli.options import refuse_overwriting
 from protlog.engine.evidence import missing_evidence, read_training
@@ -12,36 +12,43 @@ from protlog.engine.rules import Annotator
 from protlog.kb.errors import InputError
 from protlog.kb.formats.proteins import format_of
 
+_FACT_SUFFIXES = {".pl", ".kb", ".arff"}
+_GENOME_SUFFIXES = set(".faa .fa .fasta .pep .gb .gbk .gbff .embl .gff .gff3".split())
+_ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm")
+
+
+class Settings(NamedTuple):
+    """The options of an `Annotator`."""
+
+    threshold: float | None
+    any_evidence: bool
+    trust: bool
+    time_limit: float
+
 
 @contextmanager
 def open_annotator(
     rules: Path,
     files: list[Path],
     known: dict[str, Any],
-    *,
+    settings: Settings,
     save_facts: Path | None = None,
     output: Path | None = None,
-    **settings: Any,
 ) -> Iterator[Annotator]:
-    """`known` holds the fields of a `Recipe`, and `settings` the options of an `Annotator`."""
-    genomes = [path for path in files if format_of(path) not in ("facts", None)]
-    named = [
-        each for value in known.values() for each in (value if isinstance(value, list) else [value])
-    ]
-    inputs = [rules, *files, *(each for each in named if isinstance(each, Path))]
-    refuse_overwriting(output, inputs)
-    refuse_overwriting(save_facts, inputs)
+    """`known` holds the fields of a `Recipe`."""
+    genomes = list(dict.fromkeys(filter(_is_genome, files)))
+    _check_options(genomes, known)
+    outputs = [output, save_facts]
+    for each in outputs:
+        refuse_overwriting(each, [rules, *files])
     if output and save_facts and output.resolve() == save_facts.resolve():
         raise InputError("-o and --save-facts name the same file. Give each its own.", output)
-    if not genomes and (unused := [name for name in known if known[name] and name != "threads"]):
-        option = f"--{unused[0].replace('_', '-')}"
-        raise InputError(f"{option} adds nothing to a fact file. Give it to `protlog facts`.")
     with TemporaryDirectory(prefix="protlog-") as folder:
-        made = {path: Path(folder, str(n), f"{path.name}.pl") for n, path in enumerate(genomes)}
+        made = {path: Path(folder, str(n), f"{path.stem}.pl") for n, path in enumerate(genomes)}
         if made:
-            _make_facts(rules, made, known, settings)
+            _make_facts(rules, made, known, settings, outputs, alone=set(files) == made.keys())
         fact_files = [made.get(path, path) for path in files]
-        with Annotator(rules, fact_files, **settings) as annotator:
+        with Annotator(rules, fact_files, **settings._asdict()) as annotator:
             if save_facts:
                 from protlog.engine.facts import load_facts
 
@@ -49,27 +56,49 @@ def open_annotator(
             yield annotator
 
 
+def _is_genome(path: Path) -> bool:
+    """A damaged genome goes by its name, so that its own reader says what is wrong with it."""
+    suffixes = set(map(str.lower, path.suffixes[-2:]))
+    if suffixes & _FACT_SUFFIXES and not suffixes & _GENOME_SUFFIXES:
+        return False
+    kind = format_of(path)
+    return kind != "facts" if kind else bool(suffixes & _GENOME_SUFFIXES)
+
+
+def _check_options(genomes: list[Path], known: dict[str, Any]) -> None:
+    for name in (name for name in known if known[name] and name != "threads"):
+        option = f"--{name.replace('_', '-')}"
+        if not genomes:
+            raise InputError(f"{option} adds nothing to a fact file. Give it to `protlog facts`.")
+        if len(genomes) > 1 and name in _ABOUT_ONE_GENOME:
+            raise InputError(
+                f"{option} describes one genome, and the others would read as if nothing had been "
+                "found. Give one genome at a time."
+            )
+
+
 def _make_facts(
-    rules: Path, targets: dict[Path, Path], known: dict[str, Any], settings: dict[str, Any]
+    rules: Path,
+    targets: dict[Path, Path],
+    known: dict[str, Any],
+    settings: Settings,
+    outputs: list[Path | None],
+    alone: bool,
 ) -> None:
+    """Unless the genomes are `alone`, fact files may hold the evidence that they lack."""
     from protlog.kb.descriptors.recipe import Recipe
     from protlog.kb.store import KnowledgeBase
 
     # With no proteins to judge, this checks the rules and settings before any slow step.
-    Annotator(rules, KnowledgeBase().select([]), **settings | {"any_evidence": True}).close()
-    tested, learned = read_training(rules, settings["trust"])
+    lenient = settings._replace(any_evidence=True)
+    Annotator(rules, KnowledgeBase().select([]), **lenient._asdict()).close()
+    tested, learned = read_training(rules, settings.trust)
     recipe = Recipe(**known).as_in_training(tested, learned)
-    for path in () if settings["any_evidence"] else targets:
-        kind = format_of(path)
-        given = recipe.interpro or kind == "uniprot"
-        available = {
-            "interpro": given or (recipe.hmm and (recipe.terms or recipe.mapping)),
-            "signature": given or recipe.hmm,
-            "gene": recipe.genes or kind in ("genbank", "gff"),
-        }
-        for name in sorted(tested & available.keys()):
-            if not available[name]:
-                raise missing_evidence(name).at(path)
+    for each in outputs:
+        refuse_overwriting(each, recipe.files)
+    for path in targets if alone and not settings.any_evidence else ():
+        for name in sorted(tested & recipe.cannot_give(path)):
+            raise missing_evidence(name).at(path)
     resources = recipe.resources()
     for path, target in targets.items():
         target.parent.mkdir()

@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from protlog.engine.session import Session
-from protlog.kb import provenance
+from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.provenance import GO_FROM_SIGNATURES, HYDROPATHY, REMEDIES, Evidence
-from protlog.kb.terms import Compound, Term, Var, compound
+from protlog.kb.terms import Compound, Predicate, Term, Var, compound
 
 log = logging.getLogger(__name__)
 
 _OVERRIDE = ", or pass --any-evidence to annotate all the same"
 _KIND, _VALUE, _ANYTHING = Var("Kind"), Var("Value"), Var("_")
+_RULE = compound("rule", *[_ANYTHING] * 5)
+_OPTIONAL_PARTS = ("class_parent", "class_prior", "smoothing", "term_name")
 
 # About two in three InterPro entries map to GO, so this many never all miss by chance.
 _DOMAINS_TO_JUDGE_BY = 50
@@ -47,10 +49,21 @@ def _training(session: Session) -> Training:
     # Background clauses may reach evidence that the training facts lacked too. A rule cannot.
     unrecorded = (names & REMEDIES.keys()) - evidence.keys()
     body = Var("Body")
-    rules = compound("clause", compound("rule", *[_ANYTHING] * 5), body)
+    rules = compound("clause", _RULE, body)
     bodies = session.solutions(body, rules) if unrecorded else []
     direct = unrecorded & {name for each in bodies for name in _functors(each)}
-    return Training(direct | (names & evidence.keys()), evidence)
+    tested = {*direct, *(names & evidence.keys()), *_users_own_data(session, reached)}
+    return Training(tested, evidence)
+
+
+def _users_own_data(session: Session, reached: frozenset[Predicate]) -> set[str]:
+    """The predicates that rules leave to fact files, and that `protlog facts` never writes."""
+    standard = contract.ARGUMENTS.keys() - {contract.VALUE}
+    empty = reached - standard - session.definitions().keys()
+    # Going through the rules again is slow for an ensemble, and seldom needed.
+    if all(each.name in _OPTIONAL_PARTS for each in empty):
+        return set()
+    return {each.name for each in empty & session.dependencies([_RULE]).local - {_RULE.predicate}}
 
 
 def _functors(term: Term) -> Iterator[str]:
@@ -67,10 +80,12 @@ def _pairs(session: Session, goal: Term) -> list[tuple[Term, ...]]:
 
 
 def missing_evidence(name: str) -> InputError:
+    remedy = (
+        f"Make the facts with {REMEDIES[name]}" if name in REMEDIES else "Add a file of its facts"
+    )
     return InputError(
         f"the rules test {name}, but these facts were made without it, and would read as if "
-        f"nothing had been found. Make the facts with {REMEDIES.get(name, 'that analysis')}"
-        f"{_OVERRIDE}."
+        f"nothing had been found. {remedy}{_OVERRIDE}."
     )
 
 
@@ -86,11 +101,13 @@ def check_evidence(session: Session) -> None:
     for name in sorted(tested - present):
         if recorded:
             raise missing_evidence(name)
-        if name in learned:
+        if name in learned or name not in REMEDIES:
             log.warning("note: there are no %s facts, so every test of them fails.", name)
     provenance.refuse_uneven(pairs, tested, _OVERRIDE)
     _check_mapping(session)
-    _compare_sources(learned, recorded)
+    _compare_steps(tested & learned.keys() & recorded.keys(), learned, recorded)
+    _refuse_excerpts(tested, learned, recorded)
+    _note_other_sources(learned, recorded)
 
 
 def _check_mapping(session: Session) -> None:
@@ -107,25 +124,59 @@ def _check_mapping(session: Session) -> None:
             )
 
 
-def _compare_sources(learned: Evidence, recorded: Evidence) -> None:
-    """Another release or predictor gives much the same facts. The small reference does not."""
-    theirs = learned.get("reference", [])
-    digests = set(map(provenance.stamped_digest, theirs))
-    for ours in recorded.get("reference", []):
-        if not theirs or provenance.stamped_digest(ours) in digests:
-            continue
-        if ours == provenance.file_stamp(provenance.EMBEDDED_REFERENCE):
-            raise InputError(
-                f"the rules were learned with the reference {theirs[0]}, but these facts were made "
-                "with the small embedded one, and would lack most homologs. Make the facts with "
-                f"that --reference{_OVERRIDE}."
+def _compare_steps(predicates: set[str], learned: Evidence, recorded: Evidence) -> None:
+    # `_check_mapping` judges interpro/2 by its facts, which may have come with GO terms in them.
+    for name in sorted(predicates - {"interpro"}):
+        for kind, step in provenance.STEPS.get(name, {}).items():
+            # Mapping takes keywords away from blastmatchSw/3. Every other step adds facts.
+            how, having, lacking = (
+                ("without", recorded, learned)
+                if name == "blastmatchSw"
+                else ("with", learned, recorded)
             )
-        log.warning(f"note: the rules were learned with the reference {theirs[0]}, not {ours}.")
+            if kind in having and kind not in lacking:
+                raise InputError(
+                    f"the rules were learned {how} {step}, unlike these facts. "
+                    f"Make the facts {how} that option{_OVERRIDE}."
+                )
+
+
+def _refuse_excerpts(tested: set[str], learned: Evidence, recorded: Evidence) -> None:
+    """Another release gives much the same facts. A small embedded file does not."""
+    excerpts = {"reference": (provenance.EMBEDDED_REFERENCE, "homologs")}
+    if "is_a" in tested:
+        excerpts["go"] = provenance.EMBEDDED_GO, "ancestors"
+    for kind, (excerpt, what) in excerpts.items():
+        others = _other_files(kind, learned, recorded)
+        if others and provenance.file_stamp(excerpt) in others:
+            raise InputError(
+                f"the rules were learned with {learned[kind][0]}, but these facts were made with "
+                f"the small embedded one, and would lack most {what}. Make the facts with that "
+                f"--{kind}{_OVERRIDE}."
+            )
+
+
+def _other_files(kind: str, learned: Evidence, recorded: Evidence) -> list[str]:
+    """The files that the facts were made with in place of those of the rules."""
+    digests = set(map(provenance.stamped_digest, learned.get(kind, ())))
+    ours = recorded.get(kind, ()) if digests else ()
+    return [each for each in ours if provenance.stamped_digest(each) not in digests]
+
+
+def _note_other_sources(learned: Evidence, recorded: Evidence) -> None:
+    for kind in ("reference", "hmm"):
+        for ours in _other_files(kind, learned, recorded):
+            log.warning(
+                f"note: the rules were learned with --{kind} {learned[kind][0]}, not {ours}."
+            )
+    if recorded and "hmm" in learned and "hmm" not in recorded:
+        log.warning(f"note: these facts lack the scan with {learned['hmm'][0]} that the rules had.")
     if "tm" in learned and (HYDROPATHY in learned["tm"]) != (
         HYDROPATHY in recorded.get("tm", learned["tm"])
     ):
         log.warning(f"note: the rules' tm came from {learned['tm'][0]}, not {recorded['tm'][0]}.")
-    if "hmm" in recorded and "hmm" not in learned and learned.keys() & {"interpro", "signature"}:
+    outside = provenance.has_outside_domains
+    if "hmm" in recorded and outside(learned) and not outside(recorded):
         log.warning(
             "note: the rules were learned from InterProScan's results. They see a domain only if "
             f"{provenance.stamped_name(recorded['hmm'][0])} has a profile for it."

@@ -23,14 +23,26 @@ EMBEDDED_GO = EMBEDDED / "go.obo.xz"
 HYDROPATHY = "hydropathy"
 GO_FROM_SIGNATURES = "signature_go"
 """Recorded in place of `interpro` where signatures were mapped to GO but not to entries."""
+GO_FROM_ENTRIES, GO_FROM_KEYWORDS, TERM_LINKS = "entry_go", "keyword_go", "term_links"
 
 # The further records on which the facts of each predicate depend.
 DEPENDS_ON = {
-    "blastmatchGo": ("search", "reference", "go", "mapping"),
-    "blastmatchSw": ("search", "reference", "mapping"),
-    "interpro": ("hmm", "terms", "go", "mapping", GO_FROM_SIGNATURES),
+    "blastmatchGo": ("search", "reference", "go", "mapping", GO_FROM_KEYWORDS),
+    "blastmatchSw": ("search", "reference", "mapping", GO_FROM_KEYWORDS),
+    "interpro": ("hmm", "terms", "go", "mapping", GO_FROM_SIGNATURES, GO_FROM_ENTRIES),
     "signature": ("hmm",),
-    "is_a": ("go", "terms"),
+    "is_a": ("go", "terms", TERM_LINKS),
+}
+# The records without which a predicate still has facts, but none of some terms.
+_KEYWORD_MAPPING = {GO_FROM_KEYWORDS: "keywords mapped to GO (--mapping uniprotkb_kw2go)"}
+STEPS = {
+    "blastmatchGo": _KEYWORD_MAPPING,
+    "blastmatchSw": _KEYWORD_MAPPING,
+    "interpro": {GO_FROM_ENTRIES: "InterPro entries mapped to GO (--mapping interpro2go)"},
+    "is_a": {
+        "go": "the links between GO terms (--go)",
+        TERM_LINKS: "the links between InterPro entries or keywords (--terms)",
+    },
 }
 # How to get the facts of each predicate that a bare FASTA file may not give.
 REMEDIES = {
@@ -97,6 +109,17 @@ def kinds_behind(predicates: Iterable[str]) -> set[str]:
     return {kind for name in predicates for kind in (name, *DEPENDS_ON.get(name, ()))}
 
 
+def has_outside_domains(evidence: Evidence) -> bool:
+    """Whether domains came from InterProScan or UniProt, and not only from our own scan."""
+    shared = (each for kind in ("hmm", "terms", "mapping") for each in evidence.get(kind, ()))
+    sources = (each for kind in ("interpro", "signature") for each in evidence.get(kind, ()))
+    return bool(_names(sources) - _names(map(stamped_name, shared)))
+
+
+def _names(sources: Iterable[str]) -> set[str]:
+    return {name for each in sources for name in each.split(", ")}
+
+
 def refuse_uneven(
     pairs: Iterable[tuple[Term, ...]], tested: Iterable[str], advice: str = ""
 ) -> None:
@@ -110,10 +133,16 @@ def refuse_uneven(
         if kind == "genome":
             kinds = genomes.setdefault(plain_text(source), set())
         kinds.add(kind)
+
+    def split(kind: str) -> tuple[list[str], list[str]]:
+        return (
+            [stamped_name(each) for each in genomes if kind in genomes[each]],
+            [stamped_name(each) for each in genomes if kind not in genomes[each]],
+        )
+
     for name in sorted(tested):
         for kind in (name, GO_FROM_SIGNATURES) if name == "interpro" else (name,):
-            having = [stamped_name(each) for each in genomes if kind in genomes[each]]
-            lacking = [stamped_name(each) for each in genomes if kind not in genomes[each]]
+            having, lacking = split(kind)
             if having and lacking:
                 raise InputError(
                     f"{having[0]} has {name} evidence but {lacking[0]} was made without it, and "
@@ -123,7 +152,15 @@ def refuse_uneven(
             if having and name == "gene" and len(set(having)) < len(having):
                 raise InputError(
                     f"two genomes are both called {max(having, key=having.count)}, so their genes "
-                    f"would be taken for neighbours. Name each with --genome{advice}."
+                    f"would be taken for neighbours. Name each with `protlog facts --genome`"
+                    f"{advice}."
                 )
             if having:
                 break
+        for kind, step in STEPS.get(name, {}).items():
+            having, lacking = split(kind)
+            if having and lacking:
+                raise InputError(
+                    f"{having[0]} was made with {step} but {lacking[0]} was not, so their {name} "
+                    f"facts differ in kind. Make the facts of both alike{advice}."
+                )

@@ -1,11 +1,12 @@
 """One genome's facts while they are being gathered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from protlog.kb.descriptors.identifiers import IdIndex
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.descriptors.vocabulary import Vocabulary
+from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.formats.proteins import Proteome
 from protlog.kb.store import KnowledgeBase
@@ -35,6 +36,20 @@ class Builder:
 
     def record(self, kind: str, source: str) -> None:
         self.kb.add("evidence", [kind], [source])
+
+    def check_lengths(self, stated: Mapping[str, int], path: FilePath) -> None:
+        """Gene callers reuse ids such as contig_1_1, so another genome's file may match ours."""
+        ours = {p: len(self.sequences[p]) for p in stated if stated[p] and p in self.sequences}
+        # A final stop may have been counted, and a few genes may since have been corrected.
+        differing = [p for p in ours if abs(ours[p] - stated[p]) > 1]
+        if 2 * len(differing) > len(ours):
+            first = differing[0]
+            raise InputError(
+                f"{len(differing)} of {len(ours)} proteins have another length in "
+                f"{self.proteome.path}: {first} has {stated[first]} residues here and "
+                f"{ours[first]} there. Check that the two files belong together.",
+                path,
+            )
 
     def in_order(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
         """Each pair once, in the order of the proteins, however their own file was sorted."""

@@ -6,7 +6,7 @@ from protlog.kb.descriptors.builder import Builder
 from protlog.kb.descriptors.vocabulary import Vocabulary
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
-from protlog.kb.formats.classes import ClassScheme, dotted_scheme, ontology_scheme
+from protlog.kb.formats.classes import DOTTED_CODE, ClassScheme, dotted_scheme, ontology_scheme
 from protlog.kb.formats.labels import read_labels
 from protlog.kb.formats.obo import GO_ID, Ontology
 from protlog.kb.provenance import EMBEDDED_GO
@@ -20,7 +20,11 @@ def add_classes(builder: Builder, path: FilePath | None, column: str | None) -> 
         scheme = _add_labels(builder, path, column)
     if isinstance(scheme, ClassScheme):
         builder.add("subclass", sorted(scheme.edges))
-        builder.names |= {name: text for name, text in scheme.names.items() if text}
+        linked = {name for edge in scheme.edges for name in edge}
+        # With no link and no name, a top class would look like a misspelt one to `learn`.
+        builder.names |= {
+            name: text or name for name, text in scheme.names.items() if text or name not in linked
+        }
 
 
 def _add_labels(builder: Builder, path: FilePath, column: str | None) -> ClassScheme:
@@ -47,4 +51,10 @@ def _add_labels(builder: Builder, path: FilePath, column: str | None) -> ClassSc
         return ontology_scheme(scheme, used)
     further = dotted_scheme(dict.fromkeys(sorted(used - known.keys()), ""))
     edges = [edge for edge in further.edges if edge[0] not in known]
-    return ClassScheme(known, [*(scheme.edges if scheme else ()), *edges])
+    words = [name for name in further.names if not DOTTED_CODE.fullmatch(name)]
+    if edges and words:
+        message = f"{len(words)} classes, such as {words[0]!r}, are not dotted codes"
+        log.warning(located(f"{message}, and become top classes", path))
+    # Words alone are no hierarchy, whereas the code 3 is a top class even with no 3.1 here.
+    names = {name: "" for name in further.names if edges or DOTTED_CODE.fullmatch(name)}
+    return ClassScheme(names | known, [*(scheme.edges if scheme else ()), *edges])

@@ -8,7 +8,7 @@ from protlog.kb.files import FilePath
 from protlog.kb.formats import uniprot
 from protlog.kb.formats.interpro import Domains
 from protlog.kb.formats.uniprot_fields import MEMBER_DATABASES
-from protlog.kb.provenance import GO_FROM_SIGNATURES
+from protlog.kb.provenance import GO_FROM_ENTRIES, GO_FROM_SIGNATURES
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,9 @@ def add_domains(
     builder.terms |= used
     for each in found.values():
         builder.names |= {entry: name for entry, name in each.names.items() if entry in used}
-    sources = [*dict.fromkeys(looked_up), *vocabulary.accession_sources] if looked_up else []
-    builder.add("interpro", facts, *sources)
+    mappings = vocabulary.accession_sources if looked_up else []
+    builder.add("interpro", facts, *dict.fromkeys(looked_up), *mappings)
+    builder.add(GO_FROM_ENTRIES, [], *mappings)
     if signed and not looked_up:
         log.warning(located("signatures give InterPro entries only with --terms", signed[0]))
         builder.add(GO_FROM_SIGNATURES, [], *(vocabulary.accession_sources if facts else []))
@@ -57,6 +58,7 @@ def add_domains(
 def _with_our_ids(builder: Builder, domains: Domains, path: FilePath) -> Domains:
     listed = [*(domains.entries or ()), *(domains.signatures or ())]
     ours = builder.ids.match((protein for protein, _ in listed), path)
+    builder.check_lengths({ours[p]: size for p, size in domains.lengths.items() if p in ours}, path)
     entries, signatures = (
         pairs and [(ours[protein], name) for protein, name in pairs if protein in ours]
         for pairs in (domains.entries, domains.signatures)

@@ -20,7 +20,7 @@ from protlog.kb.formats.obo import reachable
 from protlog.kb.formats.proteins import read_genes, read_proteins
 from protlog.kb.formats.table import MISSING
 from protlog.kb.formats.transmembrane import Helices, read_helices
-from protlog.kb.provenance import HYDROPATHY, stamp
+from protlog.kb.provenance import HYDROPATHY, TERM_LINKS, stamp
 from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
 
@@ -152,11 +152,9 @@ def _add_terms(builder: Builder) -> None:
         closed = sorted(reachable(builder.terms, listed.parents))
         links += [(term, parent) for term in closed for parent in listed.parents.get(term, ())]
         names |= {term: listed.names[term] for term in closed if term in listed.names}
-    sources = [
-        resources.ontology_path,
-        *(each.path for each in resources.term_lists if each.parents),
-    ]
-    builder.add("is_a", dict.fromkeys(links), *filter(None, sources))
+    trees = [each.path for each in resources.term_lists if any(each.parents.values())]
+    builder.add("is_a", dict.fromkeys(links), *filter(None, [resources.ontology_path]), *trees)
+    builder.add(TERM_LINKS, [], *trees)
     builder.add("label", sorted((names | builder.names).items()))
     builder.add("evidence", resources.stamps)
     builder.vocabulary.report(resources.ontology_path)

@@ -13,6 +13,7 @@ from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
 from protlog.kb.formats.blast import Hit, read_hits
 from protlog.kb.formats.uniprot import Entry, Reference
+from protlog.kb.provenance import GO_FROM_KEYWORDS
 from protlog.kb.search.engines import Engine, search
 
 IDENTITY_ABOVE = 50.0
@@ -53,6 +54,7 @@ def add_homology(
     )
     builder.terms.update(term for _, term, _ in chain(go_terms, keywords))
     mappings = builder.vocabulary.keyword_sources if reference.has_keywords else []
+    builder.add(GO_FROM_KEYWORDS, [], *mappings)
     if reference.has_go or mappings:
         builder.add("blastmatchGo", go_terms, source, reference.path, *mappings)
     if reference.has_keywords:
@@ -80,6 +82,7 @@ def _with_our_ids(
     """With the lengths of the sequences too, where the table lacks them."""
     queries = builder.ids.match((hit.query for hit in hits), path)
     hits = [hit for hit in hits if hit.query in queries]
+    builder.check_lengths({queries[hit.query]: hit.query_length for hit in hits}, path)
     subjects = IdIndex(reference.entries, reference.path).match((h.subject for h in hits), path)
     return [
         Hit(
@@ -115,7 +118,7 @@ def _close_homologs(
             continue
         ours, theirs = sequences.get(protein), reference.entries[subject].sequence
         identical = (
-            ours == theirs
+            _same_but_for_start(ours, theirs)
             if ours and theirs
             else hit.identity == 100 and hit.query_length == hit.subject_length
         )
@@ -126,6 +129,12 @@ def _close_homologs(
     own = f"; {own_entries} hits to a protein's own entry are left out" if own_entries else ""
     log.info(located(f"{len(homologs)} proteins have a close homolog{own}", source))
     return homologs
+
+
+def _same_but_for_start(ours: str, theirs: str) -> bool:
+    """Annotations of one gene often disagree on its start codon, which is always read as M."""
+    shorter, longer = sorted((ours, theirs), key=len)
+    return longer.endswith(shorter[1:])
 
 
 def term_fractions(

@@ -12,6 +12,7 @@ from protlog.kb.databases.installed import files_for
 from protlog.kb.descriptors.genome import genome_facts
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.errors import InputError
+from protlog.kb.formats.proteins import format_of
 from protlog.kb.provenance import EMBEDDED_GO, EMBEDDED_REFERENCE, HYDROPATHY, Evidence
 from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
@@ -70,8 +71,11 @@ class Recipe:
             each.startswith(Engine.EMBEDDED + " ") for each in learned.get("search", ())
         ):
             engine = Engine.EMBEDDED
-        if not (hmm or self.interpro):
-            hmm = _first(same("hmm"))
+        try:
+            hmm = hmm or _first(same("hmm"))
+        except InputError:
+            if not self.interpro:  # which may stand in for profiles that are not to be had
+                raise
         terms = terms or same("terms") or (files_for("terms") if self.hmm else None)
         return replace(
             self,
@@ -83,6 +87,20 @@ class Recipe:
             mapping=self.mapping or same("mapping"),
             estimate_tm=HYDROPATHY in learned.get("tm", ()),
         )
+
+    def cannot_give(self, proteins: Path) -> set[str]:
+        """The predicates that are sure to have no facts, as known before any slow step."""
+        if not (kind := format_of(proteins)):
+            return set()
+        given = self.interpro or kind == "uniprot"
+        available = {
+            "interpro": given or (self.hmm and (self.terms or self.mapping)),
+            "signature": given or self.hmm,
+            "gene": self.genes or kind in ("genbank", "gff"),
+            "keyword": kind == "uniprot",
+            "taxon": kind == "uniprot",
+        }
+        return {name for name, source in available.items() if not source}
 
     @property
     def shared_files(self) -> list[Path]:

@@ -26,6 +26,7 @@ class Domains:
     signatures: list[tuple[str, str]] | None
     names: dict[str, str] = field(default_factory=dict)
     helices: Helices | None = None
+    lengths: dict[str, int] = field(default_factory=dict)
 
 
 def read_domains(path: FilePath) -> Domains:
@@ -38,6 +39,7 @@ def read_domains(path: FilePath) -> Domains:
         [(each.protein, each.signature) for each in scan.matches],
         {each.entry: each.entry_name for each in scan.matches if each.entry and each.entry_name},
         helices_in(scan),
+        {each.protein: each.length for each in scan.matches},
     )
 
 

@@ -19,9 +19,10 @@ _LENGTH_START_END = (2, 6, 7)
 
 
 class Match(NamedTuple):
-    """One location of a signature. The entry and its name may be empty."""
+    """One location of a signature. The entry and its name may be empty, and the length 0."""
 
     protein: str
+    length: int
     analysis: str
     signature: str
     start: str
@@ -74,7 +75,9 @@ def _from_row(row: Row, path: FilePath) -> Match:
             path,
             row.line,
         )
-    return Match(row.cells[0], row.cells[3], row.cells[4], row.cells[6], entry, name)
+    return Match(
+        row.cells[0], int(row.cells[2]), row.cells[3], row.cells[4], row.cells[6], entry, name
+    )
 
 
 def _structured(matches: list[Match], path: FilePath) -> Scan:
@@ -91,6 +94,7 @@ def _structured(matches: list[Match], path: FilePath) -> Scan:
 def _from_xml(path: FilePath) -> Iterator[Match]:
     for protein in read_elements(path, "protein"):
         ids = [each.get("id", "") for each in protein.findall("xref")] or [""]
+        length = len("".join(protein.findtext("sequence", "").split()))
         for match in protein.iterfind("matches/*"):
             signature, entry, library = (
                 {} if (element := match.find(f"signature{child}")) is None else element.attrib
@@ -99,6 +103,7 @@ def _from_xml(path: FilePath) -> Iterator[Match]:
             yield from (
                 Match(
                     name,
+                    length,
                     library.get("library", ""),
                     signature.get("ac", ""),
                     location.get("start", str(number)),
@@ -116,6 +121,7 @@ def _from_json(path: FilePath) -> list[Match]:
         return [
             Match(
                 str(xref.get("id") or xref["identifier"]),
+                len(result.get("sequence") or ""),
                 str(signature["signatureLibraryRelease"]["library"]),
                 str(signature["accession"]),
                 str(location["start"]),

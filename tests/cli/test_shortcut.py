@@ -9,8 +9,11 @@ import pytest
 from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.descriptors import Resources, genome_facts
 from protlog.kb.errors import InputError
+from protlog.kb.provenance import EMBEDDED_GO
+from protlog.kb.search.engines import Engine
 
 CALLS = "forall(predict(P, C, _), (write(P-C), nl))"
+NEW_CALLS = [["nx0", "x"], ["ny0", "y"]]
 LETTERS = "ACDEFGHIKLMNPQRSTVWY"
 FAMILIES = {name: "".join(random.Random(n).choices(LETTERS, k=90)) for n, name in enumerate("xy")}
 
@@ -80,7 +83,7 @@ def test_a_fasta_file_is_described_as_the_training_genome_was(protlog, swipl, fo
     rules, saved = folder / "homologs.pl", tmp_path / "saved.pl"
     assert str(folder) not in rules.read_text()
     result = protlog("annotate", rules, folder / "new.faa", "--save-facts", saved)
-    assert calls(result) == [["nx0", "x"], ["ny0", "y"]]
+    assert calls(result) == NEW_CALLS
     assert "(embedded engine)" in result.stderr
     assert "2/2" in result.stderr
     assert swipl(CALLS, rules, saved) == "nx0-x\nny0-y\n"
@@ -109,7 +112,7 @@ def test_absent_evidence_stops_the_run_until_it_is_given(protlog, folder, profil
     assert earlier.read_text() == "earlier"
     members = write("members.csv", "pfam,interpro\nPF00000,IPR000000\nPF00001,IPR000001\n")
     result = protlog(*arguments, "--hmm", profiles()[0], "--terms", members)
-    assert calls(result) == [["nx0", "x"], ["ny0", "y"]]
+    assert calls(result) == NEW_CALLS
 
 
 def test_a_rule_added_by_hand_needs_its_evidence_too(folder):
@@ -155,12 +158,126 @@ def test_one_genomes_evidence_may_come_in_several_files(folder):
     ("options", "message"),
     [
         (["domains.kb.pl", "--interpro", "domains.tsv"], "--interpro adds nothing to a fact file"),
+        (["new.faa", "train.faa", "--interpro", "domains.tsv"], "--interpro describes one genome"),
+        (["new.faa", "--interpro", "domains.tsv", "-o", "domains.tsv"], "one of the input files"),
         (["new.faa", "--save-facts", "new.faa"], "this is one of the input files"),
         (["new.faa", "--save-facts", "a", "-o", "a"], "name the same file"),
     ],
 )
 def test_options_that_would_be_ignored_or_lose_data(protlog, folder, options, message):
     assert message in protlog("annotate", "domains.pl", *options, cwd=folder, ok=False).stderr
+
+
+def test_the_reference_that_was_found_again_is_not_overwritten(protlog, folder):
+    result = protlog("annotate", "homologs.pl", "new.faa", "-o", "ref.tsv", cwd=folder, ok=False)
+    assert "one of the input files" in result.stderr
+
+
+def test_evidence_of_the_users_own_is_needed_too(protlog, folder, write):
+    induced = "".join(f"induced({name}, {name[1]}).\n" for name in relatives("t", 10))
+    bias = write("own.s", "predict(class(+protein, -class)).\nrmode(induced(+P, #)).\n")
+    rules, training = write("rules.pl", ""), (folder / "domains.kb.pl", write("t.pl", induced))
+    protlog("learn", *training, "--learner", "tilde", "--bias", bias, "-o", rules)
+    error = protlog("annotate", rules, folder / "new.faa", ok=False).stderr
+    assert "the rules test induced, but" in error
+    own = write("n.pl", "induced(nx0, x). induced(ny0, y).")
+    assert calls(protlog("annotate", rules, folder / "new.faa", own)) == NEW_CALLS
+
+
+def test_a_fact_file_may_bring_the_evidence_that_a_fasta_file_lacks(protlog, folder, write):
+    own = write("n.pl", "interpro(nx0, 'IPR000000'). interpro(ny0, 'IPR000001').")
+    assert calls(protlog("annotate", folder / "domains.pl", folder / "new.faa", own)) == NEW_CALLS
+
+
+def test_saved_facts_of_two_genomes_are_accepted_again(protlog, folder, tmp_path):
+    rules, saved = folder / "homologs.pl", tmp_path / "saved.pl"
+    genomes = folder / "new.faa", folder / "train.faa"
+    first = protlog("annotate", rules, *genomes, "--save-facts", saved)
+    assert len(calls(first)) == 22
+    assert protlog("annotate", rules, saved).stdout == first.stdout
+
+
+def test_a_scan_beside_interproscan_is_repeated(protlog, folder, profiles, write):
+    options = "--no-search", "--labels", folder / "labels.tsv", "--hmm", profiles()[0]
+    given = write("t.tsv", "tx0\tIPR000009\n")
+    bias = write("own.s", "predict(class(+protein, -class)).\nrmode(signature(+P, #)).\n")
+    facts, rules = write("facts.pl", ""), write("rules.pl", "")
+    protlog("facts", folder / "train.faa", *options, "--interpro", given, "-o", facts)
+    protlog("learn", facts, "--learner", "tilde", "--bias", bias, "-o", rules)
+    given = write("n.tsv", "nx0\tPF09999\n")
+    assert calls(protlog("annotate", rules, folder / "new.faa", "--interpro", given)) == NEW_CALLS
+
+
+def test_keywords_that_a_mapping_took_away_do_not_read_as_absent(protlog, folder, write):
+    mapping = write("kw2go", "UniProtKB-KW:KW-0001 X > GO:a ; GO:0000001\n")
+    resources = Resources.read(reference=folder / "ref.tsv", mappings=[mapping])
+    labels = write("labels", "nx0\tx\n")
+    genome_facts(folder / "new.faa", resources, labels=labels, engine=Engine.EMBEDDED).write(
+        mapped := write("new.pl", "")
+    )
+    with pytest.raises(InputError, match="learned without keywords mapped to GO"):
+        Annotator(folder / "homologs.pl", mapped)
+    result = protlog("learn", folder / "homologs.kb.pl", mapped, "--learner", "tilde", ok=False)
+    assert "new was made with keywords mapped to GO" in result.stderr
+
+
+def test_genomes_of_which_one_was_mapped_to_go_are_not_learned_from(protlog, folder, write):
+    mapping = write("interpro2go", "InterPro:IPR000000 A > GO:a ; GO:0000001\n")
+    files = {"labels": write("labels", "nx0\tx\n"), "interpro": write("d", "nx0\tIPR000000\n")}
+    genome_facts(folder / "new.faa", Resources.read(mappings=[mapping]), **files).write(
+        mapped := write("new.pl", "")
+    )
+    result = protlog("learn", folder / "domains.kb.pl", mapped, "--learner", "tilde", ok=False)
+    assert "new was made with InterPro entries mapped to GO" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("dropped", "message"),
+    [
+        ({"terms": []}, "learned with the links between InterPro entries"),
+        ({"go": None}, "learned with the links between GO terms"),
+        ({"go": EMBEDDED_GO}, "would lack most ancestors"),
+    ],
+)
+def test_missing_ancestors_do_not_read_as_absent(protlog, folder, write, dropped, message):
+    shared = {
+        "go": write("go.obo", "[Term]\nid: GO:0000001\nname: one\n"),
+        "terms": [write("tree", "IPR000009::A::\n--IPR000000::B::\n")],
+    }
+    files = {"labels": folder / "labels.tsv", "interpro": folder / "domains.tsv"}
+    facts, rules = write("facts.pl", ""), write("rules.pl", "")
+    genome_facts(folder / "train.faa", Resources.read(**shared), **files).write(facts)
+    protlog("learn", facts, "--learner", "tilde", "--bias", "context", "-o", rules)
+    Annotator(rules, facts).close()
+    genome_facts(folder / "train.faa", Resources.read(**shared | dropped), **files).write(facts)
+    with pytest.raises(InputError, match=message):
+        Annotator(rules, facts)
+
+
+def test_dotted_labels_with_a_lone_top_class_are_learned_from(protlog, folder, write):
+    labels = "".join(f"{p}\t{'1.1' if 'x' in p else '3'}\n" for p in relatives("t", 10))
+    files = {"labels": write("labels", labels), "interpro": folder / "domains.tsv"}
+    facts, rules = write("facts.pl", ""), write("rules.pl", "")
+    genome_facts(folder / "train.faa", **files).write(facts)
+    protlog("learn", facts, "--learner", "tilde", "-o", rules)
+    assert {name for _, name in calls(protlog("annotate", rules, facts))} == {"1.1", "3"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("", "new.faa: this file is empty"), ("MKVL\n", "new.faa:1: this is not")]
+)
+def test_a_damaged_genome_is_not_taken_for_facts(protlog, folder, write, text, message):
+    result = protlog("annotate", folder / "homologs.pl", write("new.faa", text), ok=False)
+    assert message in result.stderr
+
+
+def test_an_arff_file_is_not_taken_for_a_uniprot_table(protlog, folder, write):
+    head = "@relation r\n@attribute kind {entry,exit}\n@attribute class hierarchical a,b\n@data\n"
+    table, rules = write("x.arff", head + "entry,a\nexit,b\n" * 20), write("rules.pl", "")
+    protlog("learn", table, "--learner", "hmc", "-o", rules)
+    assert [name for _, name in calls(protlog("annotate", rules, table))] == ["a", "b"] * 20
+    error = protlog("annotate", rules, folder / "new.faa", ok=False).stderr
+    assert "the rules test value, but" in error
 
 
 def test_a_fact_file_is_annotated_without_the_heavy_libraries(folder):

@@ -118,6 +118,17 @@ def test_a_protein_is_no_evidence_for_itself(homology):
     assert len(facts(homology(*arguments, keep_own_entries=True), "blastmatchSw")) == 3
 
 
+def test_nor_is_its_entry_under_another_start_codon(homology):
+    reference = [
+        ("Entry", "Keywords", "Sequence"),
+        ("Q1", "Starts earlier", "MAAV" + SEQUENCE[1:]),
+        ("Q2", "Starts later", "M" + SEQUENCE[7:]),
+        ("Q3", "Homolog", "MW" + SEQUENCE[2:]),
+    ]
+    kb = homology([("Q1", 99, 0), ("Q2", 99, 0), ("Q3", 99, 0)], reference)
+    assert facts(kb, "blastmatchSw") == [("p1", "Homolog", 1.0)]
+
+
 def test_without_sequences_a_perfect_hit_of_equal_length_is_the_protein(homology):
     reference = [("Entry", "Keywords", "Length"), ("Q1", "Own", 100), ("Q2", "Longer", 110)]
     kb = homology([("Q1", 100, 0), ("Q2", 100, 0)], reference)
@@ -133,7 +144,9 @@ def test_mapped_entries_become_go_terms_and_others_stay(write):
     match = ("p1", "md5", 100, "Pfam", "PF00001", "x", 1, 9, "-", "T", "01-01-2024")
     rows = table((*match, "IPR000001", "Mapped"), (*match, "IPR000002", "Kept"))
     resources = Resources.read(go=write("go.obo", GO), mappings=[write("ipr2go", MAPPING)])
-    kb = genome_facts(write("p.faa", ">p1\nMKLE"), resources, interpro=write("ips.tsv", rows))
+    kb = genome_facts(
+        write("p.faa", f">p1\n{SEQUENCE}"), resources, interpro=write("ips.tsv", rows)
+    )
     assert [term for _, term in facts(kb, "interpro")] == ["GO:0000001", "GO:0000002", "IPR000002"]
     assert facts(kb, "signature") == [("p1", "PF00001")]
     assert list(dict(facts(kb, "label")).values()) == ["one", "two", "three", "Kept"]
@@ -145,6 +158,40 @@ def test_a_file_about_other_proteins_is_refused(write, option):
     other = write("other.tsv", "x1\tIPR000001\n")
     with pytest.raises(InputError, match=r"other.tsv: none of its ids, such as 'x1'"):
         genome_facts(write("p.faa", ">p1\nMKLE"), **{option: other})
+
+
+@pytest.mark.parametrize(
+    ("option", "row"),
+    [
+        ("interpro", "p1\tmd5\t{}\tPfam\tPF00001\tx\t1\t9\t-\tT\t01-01-2024\n"),
+        ("hits", "qseqid\tsseqid\tpident\tevalue\tqlen\np1\tQ1\t90\t0\t{}\n"),
+    ],
+)
+def test_another_genomes_file_with_the_same_ids_is_refused(write, option, row):
+    reference = write("ref.tsv", "Entry\tKeywords\tSequence\nQ1\tFAD\tMKW\n")
+    arguments = write("p.faa", f">p1\n{SEQUENCE}*"), Resources.read(reference=reference)
+    assert len(genome_facts(*arguments, **{option: write("ours", row.format(101))})) == 1
+    with pytest.raises(InputError, match=r"other: 1 of 1 .* p1 has 250 residues here and 100"):
+        genome_facts(*arguments, **{option: write("other", row.format(250))})
+
+
+@pytest.mark.parametrize(
+    ("classes", "hierarchy", "names"),
+    [
+        (["1.1", "3"], None, [("3", "3")]),
+        (["1", "3"], None, [("1", "1"), ("3", "3")]),
+        (["1.1", "other"], None, [("other", "other")]),
+        (["a1", "b"], "a\t\na1\ta\nb\t\nc\t\tSea\n", [("b", "b"), ("c", "Sea")]),
+        (["kinase", "pump"], None, []),
+    ],
+)
+def test_a_top_class_with_no_subclass_and_no_name_is_stated(write, classes, hierarchy, names):
+    kb = genome_facts(
+        write("p.faa", ">p1\nMKLE\n>p2\nMKLW\n"),
+        Resources.read(hierarchy=hierarchy and write("hierarchy.tsv", hierarchy)),
+        labels=write("labels.tsv", table(*zip(["p1", "p2"], classes, strict=True))),
+    )
+    assert facts(kb, "label") == names
 
 
 def test_ids_match_across_spellings_only_when_that_is_sure():

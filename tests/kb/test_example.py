@@ -16,7 +16,7 @@ def test_every_genome_has_its_proteins_labels_and_evidence(genomes):
         assert sorted(kb.frame("class").to_numpy().tolist()) == sorted(labels.to_numpy().tolist())
         assert set(kb.frame("genome").genome) == {name}
         kinds = {"genome", "pI", "mm", "tm", "blastmatchGo", "interpro", "signature", "is_a"}
-        kinds |= {"search", "reference", "go", "mapping", "terms"}
+        kinds |= {"search", "reference", "go", "mapping", "terms", "entry_go"}
         assert set(kb.frame("evidence").kind) == kinds
         assert {*kb.frame("interpro").entry, *labels["class"]} <= set(kb.frame("label").id)
 

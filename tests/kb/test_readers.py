@@ -224,7 +224,7 @@ SCAN_XML = """<protein-matches xmlns="https://ftp.ebi.ac.uk/pub/software/unix/ip
 
 @pytest.mark.parametrize("text", [SCAN_TSV, SCAN_JSON, SCAN_XML], ids=["tsv", "json", "xml"])
 def test_interproscans_three_formats_give_the_same_facts(write, text):
-    fasta = write("p.faa", ">a\nMKLE\n>b\nMKLE\n>c\nMK" + "L" * 21)
+    fasta = write("p.faa", f">a\n{'MKE' * 30}\n>b\n{'MKE' * 30}\n>c\nMK" + "L" * 21)
     kb = genome_facts(fasta, interpro=write("scan", text))
     assert facts(kb, "interpro") == [("a", "IPR000023"), ("b", "IPR000023")]
     assert facts(kb, "label") == [("IPR000023", "PFK")]

@@ -58,6 +58,8 @@ def add_domains(
 def _with_our_ids(builder: Builder, domains: Domains, path: FilePath) -> Domains:
     listed = [*(domains.entries or ()), *(domains.signatures or ())]
     ours = builder.ids.match((protein for protein, _ in listed), path)
+    covered = f"{len(set(ours.values()))} of {len(builder.rank)} proteins have a match"
+    log.info(located(covered, path))
     builder.check_lengths({ours[p]: size for p, size in domains.lengths.items() if p in ours}, path)
     entries, signatures = (
         pairs and [(ours[protein], name) for protein, name in pairs if protein in ours]

@@ -118,13 +118,23 @@ def _add_genes(builder: Builder, path: FilePath | None) -> None:
 
     names = {gene: next(filter(builder.ids.find, gene.ids), gene.ids[0]) for gene in genes}
     if path:
-        builder.ids.match(names.values(), path)
+        _check_all_placed(builder, set(builder.ids.match(names.values(), path).values()), path)
     facts = (
         (protein, gene.contig, rank, gene.strand)
         for gene, rank in ranked(genes)
         if (protein := builder.ids.find(names[gene]))
     )
     builder.add("gene", dict.fromkeys(facts), path or builder.proteome.path)
+
+
+def _check_all_placed(builder: Builder, placed: set[str], path: FilePath) -> None:
+    """Every protein has a gene, and one that is left out would read as having no neighbours."""
+    if not (missing := [protein for protein in builder.rank if protein not in placed]):
+        return
+    message = f"{len(missing)} of {len(builder.rank)} proteins, such as {missing[0]}, have no gene"
+    if len(missing) > len(placed):
+        raise InputError(f"{message} here. Give the whole file, of the same annotation.", path)
+    log.warning(located(message, path))
 
 
 def _add_helices(builder: Builder, helices: Helices, source: FilePath) -> None:

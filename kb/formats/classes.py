@@ -12,6 +12,7 @@ from protlog.kb.hierarchy import Hierarchy
 
 DOTTED_CODE = re.compile(r"(?:\d+|[A-Z])(?:\.n?\d+)*(?:\.-)*")
 
+_WRITTEN_CODE = re.compile(rf"(?:(?:EC|ec)[: ] ?(?=\d))?({DOTTED_CODE.pattern})\.?")
 _ENZYME_LINE = re.compile(r" *(\d+\. *[\d-]+\. *[\d-]+\.-) +(\S.*)")
 _CODE_AND_NAME = re.compile(r" *(\d+(?:\.\d+)*) +(?![\d.]+ *$|[,;])([^\t ][^\t]*)")
 _HEADINGS = {
@@ -118,8 +119,9 @@ def dotted_scheme(names: dict[str, str]) -> ClassScheme:
 
 
 def without_blanks(code: str) -> str:
-    """The EC number `2.7.7.-` is the class `2.7.7`."""
-    return code.rstrip(".-") if DOTTED_CODE.fullmatch(code) else code
+    """`2.7.7.-`, `EC 2.7.7.-` and `2.7.7.` are the class `2.7.7`."""
+    written = _WRITTEN_CODE.fullmatch(code)
+    return written[1].rstrip(".-") if written else code
 
 
 def _links_to_top(code: str) -> Iterable[tuple[str, str]]:

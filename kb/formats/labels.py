@@ -130,12 +130,12 @@ def _parts(text: str, known: Collection[str]) -> list[str]:
     if len(parts := re.split(r"[;|\n]", text)) > 1:
         return parts
     if len(parts := text.split(",")) > 1:
-        if not known and any(" " in part.strip() for part in parts):
+        if not known and any(" " in without_blanks(part.strip()) for part in parts):
             raise InputError(
                 f"{text!r} could be one class or several. "
                 "Put semicolons between classes, or list them in a --hierarchy file."
             )
         return parts
     words = text.split()
-    codes = all(DOTTED_CODE.fullmatch(word) or GO_ID.fullmatch(word) for word in words)
+    codes = all(DOTTED_CODE.fullmatch(without_blanks(w)) or GO_ID.fullmatch(w) for w in words)
     return words if codes or all(word in known for word in words) else [text]

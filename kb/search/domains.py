@@ -67,7 +67,9 @@ def read_profiles(path: FilePath) -> Iterator["HMM[Any]"]:
                         without_cut_off += 1
                     yield profile
         except (ValueError, EOFError) as error:
-            message = f"this is not a whole file of HMMER protein profiles ({error})."
+            # For another kind of file, HMMER's reason quotes bytes that are not from it.
+            reason = f" ({error})" if count else ""
+            message = f"this is not a whole file of HMMER protein profiles{reason}."
             raise InputError(f"{message} Give one such as Pfam-A.hmm.", path) from None
     if not count:
         raise InputError("there are no profiles here. Give a file such as Pfam-A.hmm.", path)

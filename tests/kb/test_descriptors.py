@@ -194,6 +194,32 @@ def test_a_top_class_with_no_subclass_and_no_name_is_stated(write, classes, hier
     assert facts(kb, "label") == names
 
 
+@pytest.mark.parametrize(
+    "cell", ["EC 2.7.7.-, EC 1.1.1.1", "EC:2.7.7.- ec:1.1.1.1", "2.7.7.; 1.1.1.1"]
+)
+def test_codes_are_read_as_people_write_them(write, cell):
+    kb = genome_facts(write("p.faa", ">p1\nMKLE"), labels=write("labels.tsv", f"p1\t{cell}\n"))
+    assert facts(kb, "class") == [("p1", "1.1.1.1"), ("p1", "2.7.7")]
+    assert ("2.7.7", "2.7") in facts(kb, "subclass")
+
+
+def test_files_that_cover_few_proteins_say_so(write, caplog):
+    caplog.set_level(logging.INFO)
+    proteins = write("p.faa", "".join(f">p{n}\nMKLE\n" for n in range(3)))
+    genes = [("c", "-", "CDS", 100 * n + 1, 100 * n + 15, ".", "+", 0, f"ID=p{n}") for n in (0, 1)]
+    genome_facts(proteins, genes=write("g", table(*genes)), interpro=write("d", "p0\tIPR000001"))
+    assert "g: 1 of 3 proteins, such as p2, have no gene" in caplog.text
+    assert "d: 1 of 3 proteins have a match" in caplog.text
+    with pytest.raises(InputError, match=r"cut.gff3: 2 of 3 proteins, such as p1, have no gene"):
+        genome_facts(proteins, genes=write("cut.gff3", table(genes[0])))
+
+
+def test_a_file_that_holds_no_profiles_is_refused_in_plain_words(write):
+    proteins = write("p.faa", ">p1\nMKLE\n")
+    with pytest.raises(InputError, match=r"p.faa: this is not a whole .* profiles\. Give one"):
+        genome_facts(proteins, Resources.read(hmm=proteins))
+
+
 def test_ids_match_across_spellings_only_when_that_is_sure():
     index = IdIndex({"sp|P12345|A_B", "gnl|lab|b1", "WP_000001.1", "g7.1", "lcl|x", "ref|x|"}, "f")
     asked = ["P12345", "b1", "gi|5|ref|WP_000001.1|", "WP_000001", "lcl|x", "g7.2", "g7"]

@@ -100,9 +100,8 @@ def _dense(table: Table) -> np.ndarray:
     X[table.examples, table.columns] = table.values
     X = X[:, ~np.isnan(X).all(axis=0)]
     columns = [np.where(np.isnan(X), np.nanmedian(X, axis=0), X)]
-    for examples, names in table.nominal.values():
-        distinct, codes = np.unique(names, return_inverse=True)
-        columns.append(np.zeros((len(X), len(distinct)), dtype=np.float32))
+    for examples, codes, names in table.nominal.values():
+        columns.append(np.zeros((len(X), len(names)), dtype=np.float32))
         columns[-1][examples, codes] = 1
     return np.hstack(columns)
 

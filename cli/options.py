@@ -76,4 +76,4 @@ def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> No
         and output.is_file()
         and output.resolve() in {each.resolve() for each in inputs if each}
     ):
-        raise InputError("this is one of the input files. Give -o another name.", output)
+        raise InputError("this is one of the input files. Write to another name.", output)

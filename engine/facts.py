@@ -6,7 +6,7 @@ from itertools import count, filterfalse
 import numpy as np
 
 from protlog.engine import bridge
-from protlog.engine.session import Session, is_arff
+from protlog.engine.session import Session, distinct_tables, is_arff
 from protlog.kb.files import FilePath, as_paths
 from protlog.kb.formats.arff import read_arff
 from protlog.kb.store import KnowledgeBase
@@ -62,7 +62,7 @@ class Importer:
 
 def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
     """Read fact files or Clus's ARFF files, plain or compressed, into one knowledge base."""
-    kb, paths = KnowledgeBase(), as_paths(paths)
+    kb, paths = KnowledgeBase(), distinct_tables(as_paths(paths))
     for path in filter(is_arff, paths):  # which need not go through Prolog
         table = read_arff(path)
         ours = kb.symbols.encode(table.symbols.terms)

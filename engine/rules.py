@@ -98,6 +98,8 @@ class Annotator:
             self.examples = self._load_facts(facts, needs.local)
             if not any_evidence:
                 check_evidence(session)
+                if self.examples and contract.VALUE in needs.local:
+                    session.call("rule_checks", "check_attributes")
             if threshold is not None:
                 session.call("calls", "set_threshold", checked_threshold(threshold))
             session.call("rule_index", "index_rules")

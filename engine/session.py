@@ -82,7 +82,7 @@ class Session:
             bridge.run(job)
 
     def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
-        for path in as_paths(paths):
+        for path in distinct_tables(as_paths(paths)):
             if kind != "program" and is_arff(path):
                 from protlog.kb.formats.arff import read_arff
 
@@ -159,3 +159,15 @@ class Session:
 
 def is_arff(path: FilePath) -> bool:
     return ".arff" in map(str.lower, Path(path).suffixes)
+
+
+def distinct_tables(paths: list[FilePath]) -> list[FilePath]:
+    """Refuse two ARFF files of one name, whose rows would get the same ids."""
+    seen: dict[str, FilePath] = {}
+    for path in filter(is_arff, paths):
+        first = seen.setdefault(Path(path).name.lower().partition(".arff")[0], path)
+        if first != path:
+            raise InputError(
+                f"its rows would get the same ids as those of {first}. Rename one.", path
+            )
+    return paths

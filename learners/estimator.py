@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
-from protlog.engine.rules import Annotator, Explanation, RulesText
+from protlog.engine.rules import Annotator, Explanation, RulesText, checked_threshold
 from protlog.evaluation.measures import hierarchical_scores
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing
@@ -115,7 +115,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def _threshold(self) -> float:
-        return self.model_.threshold if self.threshold is None else self.threshold
+        return (
+            self.model_.threshold if self.threshold is None else checked_threshold(self.threshold)
+        )
 
     @property
     def _learner(self) -> str:
@@ -123,7 +125,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _options(self) -> Options:
         known = {each.name for each in fields(Options)}
-        given = {name: plain_value(v) for name, v in self.get_params().items() if name in known}
+        given = {
+            name: plain_value(v)
+            for name, v in self.get_params().items()
+            if name in known and v is not None
+        }
         return Options(self._learner, **given)
 
     def _facts(self, X: Any) -> KnowledgeBase:
@@ -161,6 +167,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             RulesText(self.rules_),
             self._facts(X),
             threshold=self._threshold,
+            any_evidence=not isinstance(X, KnowledgeBase),  # a frame's columns are checked by name
             trust=self.trust,
             time_limit=self.time_limit,
         )

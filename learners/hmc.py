@@ -28,7 +28,6 @@ from protlog.learners.tree.variance import Floats, Variance, least_score
 
 F_TEST_LEVELS = (0.001, 0.005, 0.01, 0.05, 0.1, 0.125)
 SMOOTHINGS = (0, 5, 20)
-DEPTH_WEIGHT = 0.75
 
 
 class Tuned(NamedTuple):

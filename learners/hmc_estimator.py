@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_is_fitted
 
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
@@ -19,7 +20,7 @@ from protlog.kb.terms import Term
 from protlog.learners.attributes.table import Table, table_of_array, table_of_facts
 from protlog.learners.estimator import RuleClassifier, store_parameters
 from protlog.learners.hmc import TableModel
-from protlog.learners.methods import learn_table
+from protlog.learners.methods import DEPTH_WEIGHT, learn_table
 from protlog.learners.model import RuleList
 from protlog.learners.rule import Rule
 from protlog.learners.rules_file import rules_text
@@ -63,7 +64,7 @@ class HmcClassifier(RuleClassifier):
         minimal_cases: int | None = None,
         f_test: float | None = None,
         smoothing: float | None = None,
-        depth_weight: float = 0.75,
+        depth_weight: float = DEPTH_WEIGHT,
         ensemble: str | None = None,
         trees: int | None = None,
         max_features: float | None = None,
@@ -82,6 +83,8 @@ class HmcClassifier(RuleClassifier):
 
         The final tree is grown on all the examples.
         """
+        if not all(0 <= position < np.shape(X)[0] for position in validation):
+            raise InputError("validation must hold positions among the examples of X.")
         if isinstance(X, KnowledgeBase):
             return self._fit_facts(X, y, validation)
         options, table = self._options(), table_of_array(X)
@@ -92,9 +95,9 @@ class HmcClassifier(RuleClassifier):
         if not len(labelled):
             raise InputError("no example has a class in y.")
         labels = [classes[each] for each in labelled]
-        hierarchy = hierarchy_for(labels, *stated_hierarchy(self.hierarchy))
+        hierarchy = hierarchy_for(labels, *stated_hierarchy(self.hierarchy), optional=False)
         held_out = np.flatnonzero(np.isin(labelled, validation)).tolist()
-        self._columns = set(_goals(table))
+        self._columns, self._sparse = set(_goals(table)), issparse(X)
         return self._keep(
             learn_table(table.take(labelled), labels, hierarchy, options, held_out), labels
         )
@@ -119,7 +122,14 @@ class HmcClassifier(RuleClassifier):
             if contract.EVIDENCE in X.relations:
                 self._refuse_other_evidence(X)
             return table_of_facts(X, list(dict.fromkeys(X.examples)))
-        table = table_of_array(X)
+        # The zeros that a sparse matrix leaves out must not become unknown values.
+        table = table_of_array(
+            cast(Any, X).toarray() if issparse(X) and not getattr(self, "_sparse", False) else X
+        )
+        if not isinstance(X, pd.DataFrame) and len(_goals(table)) > len(
+            getattr(self, "_columns", _goals(table))
+        ):
+            raise InputError(f"X has more columns than the {len(self._columns)} of training.")
         for goal in sorted(getattr(self, "_columns", set()).difference(_goals(table)), key=str):
             raise InputError(f"X lacks the column {goal.args[1]!r}, which it had in training.")
         return table

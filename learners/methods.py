@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from protlog.learners.attributes.table import Table
 
 PAPER_THRESHOLD = 0.75
+DEPTH_WEIGHT = 0.75
 
 ORDERS = {
     "tilde": ("tilde",),
@@ -50,7 +51,7 @@ class Options:
     pruning: str | None = None
     f_test: float | None = None
     smoothing: float | None = None
-    depth_weight: float = 0.75
+    depth_weight: float = DEPTH_WEIGHT
     ensemble: str | None = None
     trees: int | None = None
     max_features: float | None = None
@@ -65,11 +66,19 @@ class Options:
         if self.ensemble not in (None, "random-forest", "extra-trees"):
             raise InputError(f"ensemble must be random-forest or extra-trees, not {self.ensemble}.")
         for name in ("f_test", "depth_weight", "max_features"):
-            if (share := getattr(self, name)) is not None and not 0 < share <= 1:
+            if (share := getattr(self, name)) is not None and not (
+                isinstance(share, int | float) and 0 < share <= 1
+            ):
                 raise InputError(f"{name} must be above 0 and at most 1, not {share}.")
-        for name, least in (("minimal_cases", 1), ("trees", 1), ("smoothing", 0)):
-            if (number := getattr(self, name)) is not None and number < least:
-                raise InputError(f"{name} must be at least {least}, not {number}.")
+        for name, least in (
+            ("minimal_cases", 1),
+            ("trees", 1),
+            ("smoothing", 0),
+            ("random_state", 0),
+        ):
+            kind = int | float if name == "smoothing" else int
+            if (n := getattr(self, name)) is not None and not (isinstance(n, kind) and n >= least):
+                raise InputError(f"{name} must be a whole number from {least}, not {n}.")
         if self.learner == "tilde" and (self.ensemble or self.f_test):
             raise InputError("the F-test and ensembles belong to hmc. Add --learner hmc.")
         if not self.ensemble and (self.trees or self.max_features):
@@ -118,6 +127,10 @@ def learn(
     """`sources` names the fact files. HMC is tuned on the `validation` examples, if any."""
     options = options or Options()
     require_two_classes(task.labels.values())
+    if validation and (options.learner == "tilde" or options.ensemble):
+        raise InputError("only a single hmc tree is tuned. Leave out the validation examples.")
+    if validation and task.labels.keys().isdisjoint(validation):
+        raise InputError("no validation example has a class, so there is nothing to tune on.")
     learned, kb = _Learned(settings={"learner": options.learner}), task.database.kb
     for name in ORDERS[options.learner]:
         if name == "tilde":

@@ -15,10 +15,12 @@ from protlog.kb.terms import Term
 def stated_classes(y: Any, keys: Sequence[Term]) -> list[frozenset[Term]]:
     """`y` has a class or a list of classes for each example, or is a table of 0 and 1.
 
-    A Series or frame that is indexed by the examples' ids is matched by id, not by position.
+    A Series or frame that is indexed by the examples' ids is matched by id, not by position,
+    unless the examples are merely numbered from 0.
     """
-    if isinstance(y, pd.Series | pd.DataFrame) and y.index.is_unique and set(keys) <= set(y.index):
-        y = y.reindex(pd.Index(keys))
+    has_ids = list(keys) != list(range(len(keys))) and isinstance(y, pd.Series | pd.DataFrame)
+    if has_ids and y.index.is_unique and set(keys) <= set(y.index):
+        y = y.reindex(pd.Index(list(keys), dtype=object))
     if issparse(y) or isinstance(y, pd.DataFrame) or (isinstance(y, np.ndarray) and y.ndim == 2):
         y = _from_indicators(y)
     entries = list(y)

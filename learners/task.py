@@ -83,12 +83,18 @@ def open_task(
 
 
 def hierarchy_for(
-    labels: Iterable[frozenset[Term]], hierarchy: Hierarchy, named: Iterable[Term]
+    labels: Iterable[frozenset[Term]],
+    hierarchy: Hierarchy,
+    named: Iterable[Term],
+    optional: bool = True,
 ) -> Hierarchy:
-    """The hierarchy, if the labels belong to it. `named` may hold top classes with no subclass."""
+    """The hierarchy of some labels. `named` may hold top classes that have no subclass.
+
+    An `optional` one that has none of the labels is taken to be for another target.
+    """
     used = frozenset().union(*set(labels))
     outside = {name for name in used if name not in hierarchy}
-    if outside == used:
+    if outside == used and (optional or not hierarchy.edges):
         return Hierarchy()
     for name in sorted(map(plain_text, outside.difference(named) if outside else ())):
         hint = did_you_mean(name, map(plain_text, hierarchy.classes))

@@ -3,8 +3,8 @@
             nearly_held/1               % +Failure
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
-:- use_module(library(lists), [append/3, clumped/2, member/2, reverse/2]).
-:- use_module(library(pairs), [transpose_pairs/2]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module(calls, [no_call_reason/3, shortfall/3, specific_calls/3, standing/3]).
 :- use_module(dependencies, [conjuncts/2]).
@@ -21,11 +21,11 @@ An explanation is the one structure from which text, JSON and Prolog output are 
   - Calls holds call(Class, Confidence, Rule) for each most specific class.
   - Learners holds answered(Learner) or declined(Learner, Reason) for each learner asked.
   - Decisions holds decision(Tree, Rule, Outcome, Support, Steps, Failures) for each tree asked.
-    Steps prove the rule; Failures are the tests that stopped the rules before it, and are left
-    out for the trees of an ensemble.
+    Steps prove the rule; Failures are the tests that stopped the rules before it; for a tree of
+    an ensemble, only the first three.
   - Votes holds, for an ensemble, vote(Class, For, Trees, Carriers) for each class in question:
     For of its Trees give the class at least half of their leaf. Carriers holds Count-Step for
-    the facts on which most of those trees relied.
+    the facts on which those trees relied, and then Count-Failure for their failed tests.
   - Misses holds miss(Tree, Rule, Outcome, Support, Obstacle) for each rule that could have given
     the class asked about. Obstacle is a failure, or `outranked` if the rule holds.
 
@@ -110,24 +110,25 @@ first_unscored(Session, P, Class, Blocker) :-
     ;   Blocker = Class
     ).
 
-decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, [])) :-
-    Tree = tree(_),
-    !,
-    once(( clause(Session:rule(Tree, Rule, P, Outcome, Support), Body), Session:Body )),
-    once(prove(Session, Body, Steps)).
 decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failures)) :-
     findall(rule(Id, Named, Counts)-Body,
             clause(Session:rule(Tree, Id, P, Named, Counts), Body),
             Rules),
     append(Earlier, [rule(Rule, Outcome, Support)-Deciding|_], Rules),
-    prove(Session, Deciding, Steps),
+    Session:Deciding,
     !,
+    once(prove(Session, Deciding, Steps)),
+    (   Tree = tree(_)
+    ->  Most = 3
+    ;   Most = infinite
+    ),
     findall(Failure,
-            distinct(Failure, ( member(_-Failing, Earlier), failure(Session, Failing, Failure) )),
+            limit(Most,
+                  distinct(Failure, ( member(_-Failing, Earlier), failure(Session, Failing, Failure) ))),
             Failures).
 
 votes(Answer, Calls, Learners, Decisions, Votes) :-
-    findall(Counts/Seen-Steps, member(decision(tree(_), _, Counts, Seen, Steps, _), Decisions), Leaves),
+    findall(Decision, ( member(Decision, Decisions), arg(1, Decision, tree(_)) ), Leaves),
     findall(Vote,
             ( Leaves = [_|_],
               distinct(Class, in_question(Answer, Calls, Learners, Class)),
@@ -145,15 +146,25 @@ in_question(_, Calls, Learners, Class) :-
 
 vote(Leaves, Class, vote(Class, For, Trees, Carriers)) :-
     length(Leaves, Trees),
-    findall(Steps,
-            ( member(Counts/Seen-Steps, Leaves), memberchk(Class-Count, Counts), 2 * Count >= Seen ),
-            Proofs),
-    length(Proofs, For),
-    findall(Step, ( member(Steps, Proofs), distinct(Step, ( member(Step, Steps), Step = fact(_) )) ), All),
-    msort(All, Sorted),
-    clumped(Sorted, Counted),
-    transpose_pairs(Counted, Rarest),
-    reverse(Rarest, Carriers).
+    findall(Steps-Failures,
+            ( member(decision(_, _, Counts, Seen, Steps, Failures), Leaves),
+              memberchk(Class-Count, Counts),
+              2 * Count >= Seen
+            ),
+            Voters),
+    length(Voters, For),
+    commonest(Step, ( member(Steps-_, Voters), sort(Steps, Once), member(Step, Once), Step = fact(_) ), Held),
+    commonest(Failure, ( member(_-Failures, Voters), member(Failure, Failures) ), Failed),
+    append(Held, Failed, Carriers).
+
+:- meta_predicate commonest(?, 0, -).
+
+commonest(Item, Goal, Ranked) :-
+    findall(Key-Item, ( Goal, variant_sha1(Item, Key) ), Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    findall(Count-First, ( member(_-[First|Rest], Groups), length([First|Rest], Count) ), Counted),
+    sort(0, @>=, Counted, Ranked).
 
 misses(not_called(Class, Reason), Session, P, Misses) :-
     (   Reason = not_chosen(Blocker)

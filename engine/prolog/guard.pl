@@ -31,8 +31,12 @@ narrow_sandbox :-
 
 % A model can have 100,000 rules, far more than the sandbox can follow one by one. Nearly all of
 % their goals look up a fact or compare two numbers, so it is shown only the others.
+rule_goals(Session:rule(_, _, _, _, _), []) :-
+    nb_current(protlog_checking_rules, Session),
+    !.
 rule_goals(Session:rule(_, _, _, _, _), Goals) :-
     once(source_clause(Session, rule/5, _, _, _)),
+    b_setval(protlog_checking_rules, Session),  % undone if this check is abandoned
     findall(Name/Arity,
             ( local_predicate(Session, Head),
               predicate_property(Session:Head, number_of_rules(0)),

@@ -78,6 +78,13 @@ reserved((_ => _)).
 reserved('?=>'(_, _)).
 reserved(_:_).
 reserved([_|_]).
+reserved((_ *-> _)).                    % compiled in line, whatever a module defines under the name
+reserved('|'(_, _)).
+reserved(@(_, _)).
+reserved($(_)).
+reserved(Call) :-
+    compound(Call),
+    compound_name_arity(Call, call, _).
 reserved(term_expansion(_, _)).
 reserved(term_expansion(_, _, _, _)).
 reserved(goal_expansion(_, _)).
@@ -233,7 +240,9 @@ indicator(Indicator, Indicator).
 
 plain_indicator(Name/Arity) :-
     atom(Name),
-    integer(Arity).
+    integer(Arity),
+    functor(Head, Name, Arity),
+    \+ reserved(Head).
 
 %!  check_sequences(+Session, -Done) is det.
 %

@@ -46,8 +46,12 @@ vote_json(Session, vote(Class, For, Trees, Carriers),
           json([class-Class, for-For, trees-Trees, carriers-CarriersJson])) :-
     maplist(carrier_json(Session), Carriers, CarriersJson).
 
-carrier_json(Session, Count-Step, json([trees-Count|Pairs])) :-
-    step_json(Session, Step, json(Pairs)).
+carrier_json(Session, Count-Carrier, json([trees-Count|Pairs])) :-
+    (   Carrier = failed(_, _)
+    ->  failure_json(Session, Carrier, json(Failure)),
+        Pairs = [kind-failed|Failure]
+    ;   step_json(Session, Carrier, json(Pairs))
+    ).
 
 decision_json(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), json(Pairs)) :-
     maplist(step_json(Session), Steps, StepsJson),

@@ -75,6 +75,10 @@ print_vote(Session, vote(Class, For, Trees, Carriers), Detail) :-
     format('~n~d of ~d trees vote for ~w~n', [For, Trees, Title]),
     print_some(Carriers, Detail, 5, 2, print_carrier(Session)).
 
+print_carrier(Session, Count-failed(Steps, Goal)) :-
+    !,
+    failure_text(Session, failed(Steps, Goal), Text),
+    format('  ~d as ~w~n', [Count, Text]).
 print_carrier(Session, Count-Step) :-
     format('  ~d by ', [Count]),
     print_steps(Session, [Step], 0).

@@ -1,11 +1,13 @@
 :- module(protlog_rule_checks,
-          [ check_rules/2               % +Session, -Done
+          [ check_rules/2,              % +Session, -Done
+            check_attributes/2          % +Session, -Done
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(problems, [problem_at/3]).
+:- use_module(dependencies, [conjuncts/2]).
+:- use_module(problems, [problem/2, problem_at/3]).
 :- use_module(session, [source_clause/5]).
 
-/** <module> Slips in a hand-edited rules file that Prolog would run without complaint
+/** <module> Faults that Prolog would run a rules file with, without complaint
 */
 
 %!  check_rules(+Session, -Done) is det.
@@ -20,6 +22,22 @@ check_rules(Session, done) :-
            )),
     (   findall(Place, source_clause(Session, call_threshold/1, Place, _, _), [_, Second|_])
     ->  problem_at(Second, 'there is a call_threshold already. Change that one instead.', [])
+    ;   true
+    ).
+
+%!  check_attributes(+Session, -Done) is det.
+%
+%   @throws problem(_, Message) if the rules test an attribute that no example has.
+
+check_attributes(Session, done) :-
+    (   source_clause(Session, rule/5, _, (_ :- Body), _),
+        conjuncts(Body, Goals),
+        member(Goal, Goals),
+        subsumes_term(value(_, _, _), Goal),
+        arg(2, Goal, Attribute),
+        \+ clause(Session:value(_, Attribute, _), _)
+    ->  problem('the rules test the attribute ~w, which has no value anywhere in these facts. \c
+                 Check its name, or pass --any-evidence to annotate all the same.', [Attribute])
     ;   true
     ).
 

@@ -24,6 +24,7 @@ name_of(Session, Term, Name) :-
     (   Session:term_name(Term, Name)
     ;   Session:label(Term, Name)
     ),
+    Name \== Term,
     !.
 
 %!  titled(+Session, +Term, -Text) is det.

@@ -1,7 +1,9 @@
 """Clus's ARFF files: attributes, and one `hierarchical` attribute that holds the classes."""
 
-import csv
+import math
 import re
+import shlex
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,10 +45,15 @@ def read_arff(path: FilePath) -> KnowledgeBase:
     columns = [
         _column(text, path, n) for n, text in lines[:start] if text[:9].lower() != "@relation"
     ]
+    for name, count in Counter(column.name for column in columns).items():
+        if count > 1:
+            raise InputError(f"two attributes are called {name}. Rename one.", path)
     numbers = [number for number, _ in lines[start + 1 :]]
-    rows = [_cells(text) for _, text in lines[start + 1 :]]
+    rows = [_cells(text, path, number) for number, text in lines[start + 1 :]]
     for number, row in zip(numbers, rows, strict=True):
-        if len(row) != len(columns) or row[0].startswith("{"):
+        if row[0].startswith("{"):
+            raise InputError("sparse rows are not read. Write every value out.", path, number)
+        if len(row) != len(columns):
             message = f"this row has {len(row)} values, not {len(columns)}. Write every value out."
             raise InputError(message, path, number)
     cells = list(zip(*rows, strict=True))
@@ -68,6 +75,8 @@ def read_arff(path: FilePath) -> KnowledgeBase:
                 _add_classes(kb, ids, column, held)
             elif column.kind != "key":
                 values.append(_value_facts(kb, keys, column, held))
+        except InputError as error:
+            raise error.at(path) from None
         except KeyError as error:
             cell, problem = error.args
             raise InputError(problem, path, numbers[held.index(cell)]) from None
@@ -76,10 +85,23 @@ def read_arff(path: FilePath) -> KnowledgeBase:
     return kb
 
 
-def _cells(text: str) -> list[str]:
-    quote = "'" if "'" in text else '"'
-    cells = next(csv.reader([text], quotechar=quote, escapechar="\\", skipinitialspace=True), [])
-    return list(map(str.strip, cells)) if " " in text or "\t" in text else cells
+def _cells(text: str, path: FilePath, line: int) -> list[str]:
+    """Values may be in either kind of quotes, which the csv module cannot mix."""
+    if not any(mark in text for mark in "'\"% \t"):
+        return text.split(",")
+    lexer = shlex.shlex(text, posix=True, punctuation_chars=",")
+    lexer.commenters, lexer.escapedquotes, lexer.whitespace_split = "%", "'\"", True
+    try:
+        tokens = list(lexer)
+    except ValueError:
+        raise InputError("a quote on this line is never closed. Close it.", path, line) from None
+    cells = [""]
+    for token in tokens:
+        if set(token) == {","}:
+            cells += [""] * len(token)
+        else:
+            cells[-1] += token
+    return cells
 
 
 def _column(text: str, path: FilePath, line: int) -> _Column:
@@ -87,13 +109,13 @@ def _column(text: str, path: FilePath, line: int) -> _Column:
         name, declared = match[1] or match[2] or match[3], match[4]
         kind, _, rest = declared.replace("\t", " ").partition(" ")
         if declared.startswith("{"):
-            return _Column(name, "nominal", _cells(declared.strip("{}")))
+            return _Column(name, "nominal", _cells(declared[1:].rpartition("}")[0], path, line))
         if kind.lower() in _NUMERIC:
             return _Column(name, "numeric", [])
         if kind.lower() in ("key", "string"):
             return _Column(name, "key", [])
         if kind.lower() == "hierarchical":
-            return _Column(name, "hierarchical", _cells(rest.strip()))
+            return _Column(name, "hierarchical", _cells(rest, path, line))
     raise InputError(
         "expected @ATTRIBUTE, a name, and numeric, string, {a,b} or hierarchical.", path, line
     )
@@ -117,7 +139,7 @@ def _value(column: _Column, cell: str) -> Term:
                 cell, f"{cell!r} is not a value of {column.name}. Declare it, or write ?."
             )
         return cell
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cell):
+    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cell) or math.isinf(float(cell)):
         raise KeyError(cell, f"{column.name} is numeric, but {cell!r} is not a number. Write ?.")
     return float(cell)
 
@@ -143,7 +165,7 @@ def _add_classes(kb: KnowledgeBase, ids: list[str], column: _Column, held: tuple
         (key, name, cell) for key, cell in zip(ids, held, strict=True) for name in cell.split("@")
     ]
     for _, name, cell in pairs:
-        if name not in classes and name != _MISSING:
+        if name not in classes and name not in (_MISSING, ""):
             raise KeyError(cell, f"the class {name} is not in the hierarchy. Add it to the header.")
-    known = [(key, name) for key, name, _ in pairs if name != _MISSING]
+    known = [(key, name) for key, name, _ in pairs if name in classes]
     kb.add("class", [key for key, _ in known], [name for _, name in known])

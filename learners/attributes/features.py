@@ -8,9 +8,10 @@ gives feature 2c, the value, and feature 2c + 1, its negative, and a test is `fe
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import combinations
-from typing import NamedTuple
+import math
+from functools import cache
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,14 +19,14 @@ from scipy.sparse import csr_array
 from protlog.engine import rows
 from protlog.engine.coverage import Indices
 from protlog.kb.errors import InputError
-from protlog.kb.symbols import order_key
 from protlog.kb.terms import Compound, Term, Var, compound, plain_text, substitute
-from protlog.learners.attributes.table import VALUE, Attribute, Table
+from protlog.learners.attributes.table import VALUE, Attribute, Names, Table
 from protlog.learners.tree.blocks import Block, Priorities
 from protlog.learners.tree.targets import Targets
 from protlog.learners.tree.variance import Floats
 
 _MOST_FOR_ALL_SUBSETS = 5
+_MOST_NAMES = 256  # of one attribute that tests can mention: the commonest
 
 
 class Test(NamedTuple):
@@ -39,42 +40,48 @@ class Features:
     def __init__(self, table: Table, targets: Targets) -> None:
         self.attributes = list(table.attributes)
         self._column_of = {each.goal: column for column, each in enumerate(self.attributes)}
-        self._nominal = set(table.nominal)
-        self._codings: dict[int, dict[Term, float]] = {}
-        for goal, (examples, names) in table.nominal.items():
-            for coding in _codings(examples, names, targets):
-                self._codings[len(self.attributes)] = coding
-                self.attributes.append(Attribute(goal, absent_is_zero=True))
+        self._nominal: dict[Compound, tuple[int, list[Term], Floats]] = {}
+        """For each nominal attribute: its first column, its names, and their number in each."""
+        for goal, values in table.nominal.items():
+            codings = _codings(values, targets)
+            self._nominal[goal] = len(self.attributes), values.names, codings
+            self.attributes += [Attribute(goal, absent_is_zero=True)] * len(codings)
 
     def entries(self, table: Table) -> Table:
         """A table's numbers in our columns."""
-        for goal, (_, names) in table.nominal.items():
-            if names and goal in self._column_of and goal not in self._nominal:
+        ours = np.array([self._column_of.get(each.goal, -1) for each in table.attributes], np.int32)
+        columns = ours[table.columns]
+        known, filled = columns >= 0, np.bincount(table.columns, minlength=len(ours))
+        for attribute, count in zip(table.attributes, filled, strict=True) if self._nominal else ():
+            if (
+                count
+                and self._nominal.get(attribute.goal, (0, []))[1]
+                and attribute.goal not in table.nominal
+            ):
+                name = plain_text(attribute.goal.args[1])
+                raise InputError(f"{name} held names in training, but here it holds numbers.")
+        parts: list[tuple[Any, ...]] = [
+            (table.examples[known], columns[known], table.values[known])
+        ]
+        for goal, (examples, codes, names) in table.nominal.items():
+            if goal in self._nominal:
+                first, trained, codings = self._nominal[goal]
+                numbers = codings if names is trained else _recoded(codings, trained, names)
+                offsets, held = np.nonzero(numbers[:, codes])
+                parts.append((examples[held], offsets + first, numbers[offsets, codes[held]]))
+            elif len(examples) and goal in self._column_of:
                 name = plain_text(goal.args[1])
                 raise InputError(f"{name} held numbers in training, but here it holds text too.")
-        ours = np.array(
-            [self._column_of.get(each.goal, -1) for each in table.attributes], dtype=int
-        )
-        columns = ours[table.columns]
-        known = columns >= 0
-        parts = [(table.examples[known], columns[known], table.values[known])]
-        for column, coding in self._codings.items():
-            if self.attributes[column].goal in table.nominal:
-                examples, names = table.nominal[self.attributes[column].goal]
-                values = np.array([coding.get(name, 0.0) for name in names])
-                held = np.flatnonzero(values)
-                parts.append((examples[held], np.full(len(held), column), values[held]))
-        encoded = Table(table.keys)
+        encoded = Table(table.keys, repeats=table.repeats)
         encoded.add(self.attributes, *map(np.concatenate, zip(*parts, strict=True)))
         return encoded
 
     def literals(self, test: Test, variable: Var) -> tuple[Compound, ...]:
         column, below = divmod(test.feature, 2)
         goal, sign = self.attributes[column].goal, -1 if below else 1
-        if column in self._codings:
-            names = tuple(
-                n for n, value in self._codings[column].items() if sign * value > test.bound
-            )
+        if goal in self._nominal:
+            first, trained, codings = self._nominal[goal]
+            names = tuple(compress(trained, sign * codings[column - first] > test.bound))
             if len(names) == 1:
                 return (substitute(goal, {VALUE: names[0]}),)
             return substitute(goal, {VALUE: variable}), compound("memberchk", variable, names)
@@ -89,27 +96,41 @@ class Features:
         return substitute(goal, {VALUE: variable}), comparison
 
 
-def _codings(examples: Indices, names: list[Term], targets: Targets) -> Iterator[dict[Term, float]]:
-    """Numbers for the names, such that the useful sets of names lie above or below a bound."""
-    distinct = sorted(set(names), key=order_key)
-    index = {name: position for position, name in enumerate(distinct)}
-    codes = np.array([index[name] for name in names], dtype=int)
-    sizes = np.bincount(codes)
-    if len(distinct) <= _MOST_FOR_ALL_SUBSETS:
-        # A set and its complement are one test; the commonest name, like no name, fails it.
-        others = [name for name in distinct if name != distinct[sizes.argmax()]] if names else []
-        for count in range(1, len(others) + 1):
-            yield from (dict.fromkeys(subset, 1.0) for subset in combinations(others, count))
-        return
-    yield from ({name: 1.0} for name in distinct if sizes[index[name]] > 1)
-    # Along the direction in which the names' class frequencies differ most.
+def _codings(values: Names, targets: Targets) -> Floats:
+    """Rows of numbers for the names, such that the useful sets lie above or below a bound."""
+    examples, codes, names = values
+    sizes = np.bincount(codes, minlength=len(names))
+    if len(names) <= _MOST_FOR_ALL_SUBSETS:
+        return _subsets(len(names), int(sizes.argmax()) if names else 0)
+    # Each name alone, and all in the order in which their class frequencies differ most.
     members = csr_array((np.ones(len(codes)), (codes, examples)), shape=(len(sizes), len(targets)))
-    means = (members @ targets.table()).toarray() / sizes[:, None]
-    centred = means - sizes @ means / sizes.sum()
-    direction = np.linalg.svd(centred * np.sqrt(sizes)[:, None], full_matrices=False)[2][0]
-    positions = (centred @ direction).round(9)
-    ranks = np.argsort(np.argsort(positions * np.sign(positions[0] or 1), kind="stable"))
-    yield dict(zip(distinct, (ranks - np.median(ranks[codes])).tolist(), strict=True))
+    common = np.argsort(-sizes, kind="stable")[: min(_MOST_NAMES, np.count_nonzero(sizes > 1))]
+    codings = np.zeros((len(common) + 1, len(names)))
+    codings[np.arange(len(common)), common] = 1
+    if len(common):
+        means = (members[common] @ targets.table()).toarray() / sizes[common, None]
+        centred = means - sizes[common] @ means / sizes[common].sum()
+        weighted = centred * np.sqrt(sizes[common, None])
+        direction = np.linalg.eigh(weighted @ weighted.T)[1][:, -1]
+        positions = (direction / np.sqrt(sizes[common])).round(9)
+        ranks = np.argsort(np.argsort(positions * np.sign(positions[0] or 1), kind="stable"))
+        codings[-1, common] = ranks - np.median(ranks.repeat(sizes[common]))
+    return codings
+
+
+@cache
+def _subsets(names: int, commonest: int) -> Floats:
+    """A set and its complement are one test. The commonest name, like no name, fails it."""
+    members = (np.arange(1, 2**names)[:, None] >> np.arange(names)) & 1
+    kept = members[~members[:, commonest : commonest + 1].any(axis=1)]
+    return np.array(kept[np.argsort(kept.sum(axis=1), kind="stable")], dtype=float)
+
+
+def _recoded(codings: Floats, trained: list[Term], names: list[Term]) -> Floats:
+    """Codings for another table's names. One never seen gets 0, and so fails every test."""
+    code_of = {name: code for code, name in enumerate(trained)}
+    padded = np.pad(codings, ((0, 0), (0, 1)))
+    return padded[:, [code_of.get(name, -1) for name in names]]
 
 
 class Tests:
@@ -126,14 +147,15 @@ class Tests:
         )
         below = values < usual[columns]
         self.values, ranks = np.unique(np.where(below, -values, values), return_inverse=True)
-        pairs, pair_of, _ = rows.group(
-            np.column_stack([examples, 2 * columns + below]).astype(np.int32)
-        )
-        levels = np.zeros(len(pairs), dtype=np.int32)
-        np.maximum.at(levels, pair_of, ranks.astype(np.int32))
+        features, levels = 2 * columns + below, ranks.astype(np.int32)
+        if table.repeats:  # a test holds if any of a cell's values passes it
+            pairs, pair_of, _ = rows.group(np.column_stack([examples, features]))
+            (examples, features), highest = pairs.T, np.zeros(len(pairs), dtype=np.int32)
+            np.maximum.at(highest, pair_of, levels)
+            levels = highest
         families = np.arange(len(usual), dtype=np.int32)
         ascending = np.ones(len(usual), dtype=bool)
-        block = Block(pairs[:, 0], pairs[:, 1], levels, targets, families.repeat(2), ascending)
+        block = Block(examples, features, levels, targets, families.repeat(2), ascending)
         self.blocks: dict[Block, Priorities] = {block: families.astype(np.int64)}
 
     def test(self, block: Block, feature: int, loosest: int, strictest: int) -> Test:
@@ -161,7 +183,8 @@ def _usual_values(table: Table) -> Floats:
 def _round_number_between(low: float, high: float) -> float:
     """A short number near the middle, which is at least `low` and below `high`."""
     middle, reach = low / 2 + high / 2, (high - low) / 4
-    for digits in range(-3, 17):
+    coarsest = max(-3, -2 - math.floor(math.log10(reach))) if 0 < reach < math.inf else 17
+    for digits in range(coarsest, 17):
         if abs((rounded := round(middle, digits)) - middle) <= reach and low <= rounded < high:
             return rounded
     return low

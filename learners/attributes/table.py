@@ -34,6 +34,20 @@ class Attribute(NamedTuple):
     """Otherwise an absent value is unknown."""
 
 
+class Names(NamedTuple):
+    """The values of a nominal attribute: the examples that have one, and its place in `names`."""
+
+    examples: Indices
+    codes: Indices
+    names: list[Term]
+
+    @classmethod
+    def of(cls, examples: Indices, values: list[Term]) -> Names:
+        names = sorted(set(values), key=order_key)
+        code_of = {name: code for code, name in enumerate(names)}
+        return cls(examples, np.fromiter(map(code_of.__getitem__, values), np.int32), names)
+
+
 @dataclass
 class Table:
     keys: list[Term]
@@ -41,9 +55,10 @@ class Table:
     examples: Indices = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     columns: Indices = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     values: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
-    """With `examples` and `columns`, an entry for each number. Facts may give one cell several."""
-    nominal: dict[Compound, tuple[Indices, list[Term]]] = field(default_factory=dict)
-    """For attributes whose values are names: the examples that have one, and those values."""
+    """With `examples` and `columns`, an entry for each number."""
+    nominal: dict[Compound, Names] = field(default_factory=dict)
+    repeats: bool = False
+    """Whether some cell has several entries, as facts allow."""
 
     def add(
         self, attributes: Sequence[Attribute], examples: Any, columns: Any, values: Any
@@ -61,12 +76,12 @@ class Table:
         new = np.full(len(self.keys), -1, dtype=np.int32)
         new[positions] = np.arange(len(positions))
         kept, nominal = new[self.examples] >= 0, {}
-        for goal, (examples, names) in self.nominal.items():
-            chosen = np.flatnonzero(new[examples] >= 0)
-            nominal[goal] = new[examples[chosen]], [names[each] for each in chosen.tolist()]
+        for goal, (examples, codes, names) in self.nominal.items():
+            chosen = new[examples] >= 0
+            nominal[goal] = Names(new[examples[chosen]], codes[chosen], names)
         keys = [self.keys[each] for each in positions.tolist()]
         entries = new[self.examples[kept]], self.columns[kept], self.values[kept]
-        return Table(keys, self.attributes, *entries, nominal)
+        return Table(keys, self.attributes, *entries, nominal, self.repeats)
 
     def facts(self) -> KnowledgeBase:
         """The `value/3` facts of a table that came from a frame or a matrix."""
@@ -78,7 +93,8 @@ class Table:
         kb.add_rows(
             contract.VALUE, np.column_stack([keys[self.examples], names[self.columns], values])
         )
-        for goal, (examples, held) in self.nominal.items():
+        for goal, (examples, codes, listed) in self.nominal.items():
+            held = [listed[code] for code in codes.tolist()]
             kb.add(goal.name, kb.symbols.decode(keys[examples]), [goal.args[1]] * len(held), held)
         return kb.select(self.keys)
 
@@ -109,6 +125,7 @@ def _add_facts(
     goals = [
         Compound(predicate.name, (KEY, *named[each], VALUE)[: predicate.arity]) for each in order
     ]
+    table.repeats |= len(rows.distinct(np.column_stack([examples, columns]))) < len(facts)
     values = np.ones(len(facts)) if is_flag else kb.symbols.numbers[facts[:, -1]]
     nominal = np.unique(columns[np.isnan(values)])
     if len(nominal) and predicate != contract.VALUE:
@@ -116,7 +133,7 @@ def _add_facts(
         raise InputError(f"the {predicate.name} of {protein} is {value}, not a number. Remove it.")
     for column in nominal.tolist():
         own = columns == column
-        table.nominal[goals[column]] = examples[own], kb.symbols.decode(facts[own, -1])
+        table.nominal[goals[column]] = Names.of(examples[own], kb.symbols.decode(facts[own, -1]))
     numeric = ~np.isin(columns, nominal)
     attributes = [Attribute(goal, predicate not in _MEASURES) for goal in goals]
     table.add(attributes, examples[numeric], columns[numeric], values[numeric])
@@ -143,6 +160,10 @@ def _table_of_frame(data: Any) -> Table:
     frame = pd.DataFrame(data)
     if not frame.columns.is_unique:
         raise InputError("two columns of X have the same name. Rename one.")
+    untyped = [name for name, kind in frame.dtypes.items() if kind == np.dtype(object)]
+    frame = frame.astype(
+        frame[untyped].convert_dtypes().dtypes.to_dict()
+    )  # numbers held as objects
     table = Table(list(map(_term, frame.index if frame.index.is_unique else range(len(frame)))))
     numbers = frame.select_dtypes(["number", "bool"])
     matrix = numbers.to_numpy(dtype=float, na_value=np.nan)
@@ -151,7 +172,8 @@ def _table_of_frame(data: Any) -> Table:
     table.add(attributes, examples, columns, matrix[examples, columns])
     for name in frame.columns.difference(numbers.columns, sort=False):
         known = np.flatnonzero(frame[name].notna()).astype(np.int32)
-        table.nominal[_attribute(name, False).goal] = known, list(map(str, frame[name].dropna()))
+        values: list[Term] = list(map(str, frame[name].dropna()))
+        table.nominal[_attribute(name, False).goal] = Names.of(known, values)
     return table
 
 

@@ -6,7 +6,7 @@ A tally counts a node's examples by cell, so it is all that scoring needs, and t
 tally is what remains of its parent's after the smaller child's is taken out.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba import njit
@@ -98,8 +98,8 @@ def usable_features(
     features = kept = end = 0
     while end < len(tally):
         start, feature, support = end, tally[end, FEATURE], 0
-        while end < len(tally) and tally[end, FEATURE] == feature:
-            support += tally[end, COUNT]
+        while end < len(tally) and tally[np.uint64(end), FEATURE] == feature:
+            support += tally[np.uint64(end), COUNT]
             end += 1
         if support >= minimal_cases and priorities[family_of[feature]] >= 0:
             if kept < start:
@@ -144,6 +144,14 @@ def _with_cell(
     return found[:count]
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _put(
+    tally: Tally, row: Any, cell: int, feature: int, level: int, label: int, count: int
+) -> None:
+    tally[row, CELL], tally[row, FEATURE], tally[row, LEVEL] = cell, feature, level
+    tally[row, LABEL], tally[row, COUNT] = label, count
+
+
 @njit(cache=True, nogil=True)
 def _divide(
     tally: Tally,
@@ -159,26 +167,22 @@ def _divide(
         start, end = _entries(example, examples, starts)
         touched += end - start
         for entry in range(start, end):
-            scratch[cells[entry]] += weights[example]
+            scratch[np.uint32(cells[entry])] += weights[example]
     if touched == 0:
         return tally[:0], tally
-    taken = np.empty((min(touched, len(tally)), COUNT + 1), np.int32)
-    taken_rows = rest_rows = 0
-    for row in range(len(tally)):
-        moved = scratch[tally[row, CELL]]
+    taken = np.empty((min(touched, len(tally)) + 1, COUNT + 1), np.int32)
+    taken_rows = rest_rows = np.uint64(0)
+    # Each row is written to both sides and kept where it counts: a branch would be mispredicted.
+    for row in range(np.uint64(len(tally))):
+        cell, feature, level = tally[row, CELL], tally[row, FEATURE], tally[row, LEVEL]
+        label, moved = tally[row, LABEL], scratch[np.uint32(cell)]
         left = tally[row, COUNT] - moved
-        if moved:
-            for column in range(COUNT):
-                taken[taken_rows, column] = tally[row, column]
-            taken[taken_rows, COUNT] = moved
-            taken_rows += 1
-        if left:
-            for column in range(COUNT):
-                tally[rest_rows, column] = tally[row, column]
-            tally[rest_rows, COUNT] = left
-            rest_rows += 1
+        _put(taken, taken_rows, cell, feature, level, label, moved)
+        _put(tally, rest_rows, cell, feature, level, label, left)
+        taken_rows += np.uint64(moved > 0)
+        rest_rows += np.uint64(left > 0)
     for example in part:
         start, end = _entries(example, examples, starts)
         for entry in range(start, end):
-            scratch[cells[entry]] = 0
+            scratch[np.uint32(cells[entry])] = 0
     return taken[:taken_rows], tally[:rest_rows]

@@ -123,16 +123,21 @@ def _uniform(seed: int, index: int) -> float:
 @njit(cache=True, nogil=True)
 def _random_cut(
     tally: Tally, first: int, end: int, size: int, at: float, values: Floats, floor: float
-) -> int:
-    """The end of the rows above a threshold that lies a fraction `at` up the node's range."""
+) -> tuple[int, int, int]:
+    """Cut a feature's rows at a threshold that lies a fraction `at` up the node's range.
+
+    Gives the end of the rows above it, and the examples above it and in all the rows.
+    """
     support = 0
-    for row in range(first, end):
+    for row in range(np.uint32(first), np.uint32(end)):
         support += tally[row, COUNT]
     lowest = floor if support < size else values[tally[end - 1, LEVEL]]
     threshold = lowest + at * (values[tally[first, LEVEL]] - lowest)
-    while end > first and values[tally[end - 1, LEVEL]] <= threshold:
-        end -= 1
-    return end
+    cut, above = first, 0
+    while cut < end and values[np.uint32(tally[np.uint32(cut), LEVEL])] > threshold:
+        above += tally[np.uint32(cut), COUNT]
+        cut += 1
+    return cut, above, support
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -164,7 +169,7 @@ def _scan(
     starts = usable_features(tally, family_of, priorities, minimal_cases)
     yes = np.zeros(len(counts))  # each class's weight times its total on the yes side
     with_node = np.full(len(label_weights), -1.0)  # each label's weighted product with `counts`
-    best_first = best_last = -1
+    best_first = best_last = cut = -1
     # If a random share of the tests holds none that splits, all are tried.
     for looked_at in (share, 1.0):
         for index in range(len(starts) - 1):
@@ -174,11 +179,18 @@ def _scan(
                 continue
             if len(values):
                 at = _uniform(seed, 2 * feature + 1)
-                end = _random_cut(tally, first, end, size, at, values, floors[feature])
+                cut, above, support = _random_cut(
+                    tally, first, end, size, at, values, floors[feature]
+                )
+                if above < minimal_cases or size - above < minimal_cases:
+                    continue
+                # Either side gives the same score, so the smaller is summed where it is known.
+                first, end = (cut, end) if support == size and 2 * above > size else (first, cut)
             priority = priorities[family_of[feature]]
             cases, yes_squares, yes_with_node = 0, 0.0, 0.0
-            for row in range(first, end):
-                label, moved = tally[row, LABEL], tally[row, COUNT]
+            # Unsigned indices spare Numba its test for negative ones.
+            for row in range(np.uint32(first), np.uint32(end)):
+                label, moved = np.uint32(tally[row, LABEL]), tally[row, COUNT]
                 low, high = np.uint32(offsets[label]), np.uint32(offsets[label + 1])
                 if with_node[label] < 0:
                     product = 0.0
@@ -203,7 +215,8 @@ def _scan(
                 ) / variance
                 is_tie = score > best_score - _TOLERANCE and priority < best_priority
                 if score > best_score + _TOLERANCE or is_tie:
-                    best_score, best_priority, best_first, best_last = score, priority, first, row
+                    best_score, best_priority, best_first = score, priority, starts[index]
+                    best_last = cut - 1 if len(values) else int(np.int64(row))
             if 64 * (end - first) > len(yes):
                 yes[:] = 0
             else:

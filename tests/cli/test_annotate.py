@@ -75,6 +75,7 @@ def test_an_unsure_subclass_falls_back_to_its_parent(annotate):
     [
         "rule(curated, mine, P, '1.1', 0.8) :- interpro(P, porin).",
         "rule(curated, mine, a, '1.1', 0.8).",
+        "rule(curated, mine, P, '1.1', 0.8) :- once(rule(under('2'), _, P, C, _)), C == '2.1'.",
         "rule(curated, mine, P, '1.1', 0.8) :- signature(P, x) ; interpro(P, porin).",
         "rule(curated, mine, P, '1.1', 0.8) :- \\+ interpro(P, pump), !.",
         "rule(curated, mine, P, '1.1', 0.8) :- outer(P).\nouter(P) :- interpro(P, porin).",

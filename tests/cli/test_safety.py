@@ -117,6 +117,9 @@ def test_a_query_cannot_act(toy, goal):
         ":- initialization(true).",
         ":- table p(_, lattice(shell/3)).",
         ":- dynamic user:portray/1.",
+        ":- dynamic((*->)/2).",
+        ":- dynamic((@)/2).",
+        "(a *-> b).",
     ],
 )
 def test_hooks_cannot_be_installed(write, text):

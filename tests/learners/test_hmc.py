@@ -172,6 +172,7 @@ def test_an_ensembles_proof_shows_the_vote_and_what_carried_it(toy):
     assert "9 of 9 trees vote for 2.1\n  9 by interpro(p2, porin)" in proof.text
     assert [(vote["for"], vote["trees"]) for vote in proof.json["votes"]] == [(9, 9)]
     assert len(proof.json["decisions"]) == 9
+    assert "failed" in {each["kind"] for each in proof.json["votes"][0]["carriers"]}
 
 
 def test_the_variance_criterion_takes_first_order_tests(write):
@@ -193,6 +194,15 @@ def test_new_rows_must_have_the_training_columns():
         model.predict(X.drop(columns="x"))
     with pytest.raises(InputError, match="x held numbers in training"):
         model.predict(X.astype({"x": str}))
+    with pytest.raises(InputError, match="strand held names in training"):
+        model.predict(X.assign(strand=1))
+
+
+def test_the_same_values_in_another_container_get_the_same_calls():
+    frame = pd.DataFrame({"x": [0, 5] * 20, "y": ["a", "b"] * 20}).sample(frac=1, random_state=0)
+    X = frame[["x"]].to_numpy()
+    model = HmcClassifier().fit(X.astype(object), frame["y"])
+    assert [model.score(each, list(frame["y"])) for each in (X, csr_array(X), X * 1.1)] == [1, 1, 1]
 
 
 def test_grid_search_on_a_frame():
@@ -206,6 +216,7 @@ def test_grid_search_on_a_frame():
     [
         ({"a": "b", "b": "a"}, ["a", "b"], "has a cycle: . > . > ."),
         ({"a1": "a"}, ["a1", "a11"], "the class a11 is not in the hierarchy. Did you mean a1"),
+        ({"A": "top", "B": "top"}, ["a", "b"], "the class a is not in the hierarchy"),
         (None, ["a", "a"], "every training example has the class a"),
     ],
 )

@@ -2,10 +2,11 @@
 
 import re
 from io import StringIO
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from Bio.Seq import Seq
 from Bio.SeqIO.FastaIO import SimpleFastaParser
-from gffutils.feature import Feature, feature_from_line
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
@@ -13,6 +14,16 @@ from protlog.kb.formats.genes import Gene, gene_ids, translated
 from protlog.kb.formats.table import read_lines
 
 _ID_ATTRIBUTES = ("protein_id", "locus_tag", "ID", "old_locus_tag", "Parent")
+
+
+class Feature(NamedTuple):
+    seqid: str
+    source: str
+    start: int
+    end: int
+    strand: str
+    frame: str
+    attributes: dict[str, list[str]]
 
 
 def read_gff(path: FilePath) -> list[Gene]:
@@ -34,7 +45,9 @@ def read_gff(path: FilePath) -> list[Gene]:
             message = "this is not a whole GFF3 line, which has nine cells with tabs between them."
             raise InputError(f"{message} Check that the file was not cut or edited.", path, number)
         if cells[2] == "CDS":
-            feature = feature_from_line(line)
+            feature = _feature(cells)
+            if '"' in cells[8] and "=" not in cells[8]:
+                raise InputError("this is GTF, not GFF3. Give the GFF3 file.", path, number)
             if feature.strand not in ("+", "-"):
                 raise InputError("this CDS has no strand. Write + or -.", path, number)
             key = _values(feature, "protein_id", "ID") or _values(feature, "Parent", "locus_tag")
@@ -42,11 +55,22 @@ def read_gff(path: FilePath) -> list[Gene]:
             place = (feature.seqid, *key, *_values(feature, "Parent"))
             parts.setdefault(place if key else (str(number),), []).append((number, feature))
         elif cells[2] == "gene":
-            feature = feature_from_line(line)
+            feature = _feature(cells)
             parents |= dict.fromkeys(_values(feature, "ID"), feature)
     if not parts:
         raise InputError("there are no CDS features here. Give an annotated genome.", path)
     return [_gene(each, parents, contigs, path) for each in parts.values()]
+
+
+def _feature(cells: list[str]) -> Feature:
+    """Done here because gffutils, the library for it, would bring in an LGPL package."""
+    seqid, source, _, start, end, _, strand, frame, listed = cells
+    attributes: dict[str, list[str]] = {}
+    for name, _, values in (pair.partition("=") for pair in listed.split(";")):
+        attributes.setdefault(name.strip(), []).extend(
+            map(unquote, filter(None, values.split(",")))
+        )
+    return Feature(unquote(seqid), source, int(start), int(end), strand, frame, attributes)
 
 
 def _values(feature: Feature, *names: str) -> list[str]:

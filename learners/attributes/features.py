@@ -104,7 +104,7 @@ def _codings(values: Names, targets: Targets) -> Floats:
         return _subsets(len(names), int(sizes.argmax()) if names else 0)
     # Each name alone, and all in the order in which their class frequencies differ most.
     members = csr_array((np.ones(len(codes)), (codes, examples)), shape=(len(sizes), len(targets)))
-    common = np.argsort(-sizes, kind="stable")[: min(_MOST_NAMES, np.count_nonzero(sizes > 1))]
+    common = np.argsort(-sizes, kind="stable")[: min(_MOST_NAMES, np.count_nonzero(sizes))]
     codings = np.zeros((len(common) + 1, len(names)))
     codings[np.arange(len(common)), common] = 1
     if len(common):

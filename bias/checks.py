@@ -12,7 +12,7 @@ from protlog.engine.database import Database
 from protlog.engine.templates import KEY, Choices
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.terms import Compound, Predicate, Var, plain_text, variables
+from protlog.kb.terms import Predicate, Var, plain_text, variables
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +42,7 @@ def _bad_goals(bias: Bias, database: Database) -> Iterator[InputError]:
         (each.goal, each.place) for each in bias.generators if each.goal.predicate != THRESHOLD
     ]
     # A target that is defined by clauses gives away no less through the classes that they read.
-    head = Compound(bias.target.predicate.name, (Var("_"), Var("_")))
-    answers = {bias.target.predicate} | (session.dependencies([head]).local & _CURATED)
+    answers = {bias.target.predicate} | (session.dependencies([bias.target.goal]).local & _CURATED)
     for goal, place in goals:
         if database.is_stored(goal) and goal.predicate not in answers:
             continue

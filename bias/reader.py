@@ -39,6 +39,11 @@ class Target:
     key_type: Term | None = "protein"
     place: Place | None = None
 
+    @property
+    def goal(self) -> Compound:
+        """The target with nothing bound."""
+        return Compound(self.predicate.name, (Var("_"), Var("_")))
+
 
 @dataclass(frozen=True, eq=False)
 class Discretization:

@@ -23,7 +23,7 @@ def demo(
     """Learn rules from three real genomes, annotate a fourth and explain a call."""
     from protlog.engine import bridge
     from protlog.engine.facts import load_facts
-    from protlog.engine.rules import Annotator
+    from protlog.engine.rules import Annotator, predictions_frame
     from protlog.evaluation.measures import evaluate
     from protlog.kb import example
     from protlog.kb.files import writing
@@ -55,9 +55,10 @@ def demo(
     log.info(f"3. Annotating {example.TEST_GENOME} in SWI-Prolog\n")
     test_file, test = files[example.TEST_GENOME], genomes[example.TEST_GENOME]
     with Annotator(rules_file, test_file) as annotator, writing(calls_file) as out:
-        calls = annotator.predictions()
-        write_predictions(annotator.rows(), out)
+        rows = annotator.rows()
+        write_predictions(rows, out)
         explanation = annotator.explain(_PROTEIN)
+    calls = predictions_frame(rows)
 
     print(
         f"{len(rules)} rules, learned from {len(task.labels)} proteins, on {example.TEST_GENOME}:"

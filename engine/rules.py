@@ -122,9 +122,7 @@ class Annotator:
 
     def predictions(self) -> pd.DataFrame:
         """`rows` as a frame, with the columns of `protlog annotate`."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows(), columns=list(COLUMNS)).astype({"confidence": float})
+        return predictions_frame(self.rows())
 
     def scores(self) -> list[Score]:
         """Every answer of `score/3`."""
@@ -184,6 +182,12 @@ class Annotator:
 
     def _classes(self) -> list[Term]:
         return list(self._session.call("calls", "classes"))
+
+
+def predictions_frame(rows: Sequence[Prediction]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype({"confidence": float})
 
 
 def checked_threshold(threshold: float) -> float:

@@ -95,8 +95,10 @@ def _known_example(task: Task) -> tuple[str, set[Predicate]]:
     if set(task.labels) <= {protein for (protein,) in kb.facts(contract.PROTEIN)}:
         return _PROTEINS, set()
     # A relation that the bias or the target reads lists examples in its first column with a key.
-    head = Compound(target.predicate.name, (Var("_"), Var("_")))
-    goals = [head, *(literal for each in task.bias.conjunctions for literal in each.literals)]
+    goals = [
+        target.goal,
+        *(literal for each in task.bias.conjunctions for literal in each.literals),
+    ]
     keys = kb.symbols.encode(task.labels)
     places: dict[Predicate, int] = {}
     for predicate in sorted(task.database.session.dependencies(goals).local & kb.relations.keys()):

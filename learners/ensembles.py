@@ -14,7 +14,7 @@ from protlog.learners.tree.grower import grow
 from protlog.learners.tree.targets import Targets
 from protlog.learners.tree.variance import Chance, Floats, Variance
 
-RANDOM_FOREST, EXTRA_TREES = "random-forest", "extra-trees"
+RANDOM_FOREST = "random-forest"
 
 # Below this many values in all the trees' tables, starting processes costs more than it saves.
 _WORTH_PROCESSES = 3_000_000

@@ -49,17 +49,10 @@ class Features:
 
     def entries(self, table: Table) -> Table:
         """A table's numbers in our columns."""
+        self._refuse_other_kinds(table)
         ours = np.array([self._column_of.get(each.goal, -1) for each in table.attributes], np.int32)
         columns = ours[table.columns]
-        known, filled = columns >= 0, np.bincount(table.columns, minlength=len(ours))
-        for attribute, count in zip(table.attributes, filled, strict=True) if self._nominal else ():
-            if (
-                count
-                and self._nominal.get(attribute.goal, (0, []))[1]
-                and attribute.goal not in table.nominal
-            ):
-                name = plain_text(attribute.goal.args[1])
-                raise InputError(f"{name} held names in training, but here it holds numbers.")
+        known = columns >= 0
         parts: list[tuple[Any, ...]] = [
             (table.examples[known], columns[known], table.values[known])
         ]
@@ -69,12 +62,22 @@ class Features:
                 numbers = codings if names is trained else _recoded(codings, trained, names)
                 offsets, held = np.nonzero(numbers[:, codes])
                 parts.append((examples[held], offsets + first, numbers[offsets, codes[held]]))
-            elif len(examples) and goal in self._column_of:
-                name = plain_text(goal.args[1])
-                raise InputError(f"{name} held numbers in training, but here it holds text too.")
         encoded = Table(table.keys, repeats=table.repeats)
         encoded.add(self.attributes, *map(np.concatenate, zip(*parts, strict=True)))
         return encoded
+
+    def _refuse_other_kinds(self, table: Table) -> None:
+        """Numbers where training had names, or the reverse, would fail every test unnoticed."""
+        named = {goal for goal, (_, names, _) in self._nominal.items() if names}
+        for column in np.flatnonzero(np.bincount(table.columns)) if named else ():
+            goal = table.attributes[column].goal
+            if goal in named and goal not in table.nominal:
+                name = plain_text(goal.args[1])
+                raise InputError(f"{name} held names in training, but here it holds numbers.")
+        for goal, values in table.nominal.items():
+            if len(values.examples) and goal in self._column_of and goal not in self._nominal:
+                name = plain_text(goal.args[1])
+                raise InputError(f"{name} held numbers in training, but here it holds text too.")
 
     def literals(self, test: Test, variable: Var) -> tuple[Compound, ...]:
         column, below = divmod(test.feature, 2)

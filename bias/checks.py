@@ -9,7 +9,7 @@ from protlog.bias.modes import INPUT, Conjunction, Lookahead, Rmode
 from protlog.bias.reader import Bias, raise_together
 from protlog.bias.refinement import Refinement, Refiner, Scope, Type, Typed
 from protlog.engine.database import Database
-from protlog.engine.templates import KEY, Choices
+from protlog.engine.templates import Choices
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.terms import Predicate, Var, plain_text, variables
@@ -107,7 +107,7 @@ def _widest_scope(refiner: Refiner) -> tuple[Scope, list[Refinement]]:
     while True:
         refinements = refiner.refinements(scope)
         fresh = {typed.type for each in refinements for typed in each.introduced}
-        fresh -= {each.type for each in scope.variables if each.variable != KEY}
+        fresh -= {each.type for each in scope.variables if each not in refiner.root.variables}
         if not fresh:
             return scope, refinements
         added = (Typed(Var(f"V{len(scope.variables) + i}"), of) for i, of in enumerate(fresh))

@@ -12,7 +12,6 @@ from protlog.bias.syntax import conjuncts
 from protlog.engine.database import Bindings, Database
 from protlog.engine.templates import KEY, Choices
 from protlog.kb.errors import InputError
-from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Predicate, Term, Var, map_variables, substitute, variables
 
 THRESHOLD = Predicate("threshold", 3)
@@ -22,14 +21,14 @@ def generate(
     generator: Generator,
     bias: Bias,
     database: Database,
-    keys: Codes,
+    examples: Bindings,
     classes: Callable[[], NDArray[np.float64]],
 ) -> Choices:
-    """`keys` are the training examples; `classes` gives a row of class shares for each."""
+    """`classes` gives a row of class shares for each of the training `examples`."""
     request = discretization_for(generator, bias)
     try:
         if request:
-            return _thresholds(request, bias, database, keys, classes())
+            return _thresholds(request, bias, database, examples, classes())
         answers = database.answers(generator.goal, [generator.variable])
         return Choices(tuple(value for (value,) in answers))
     except InputError as error:
@@ -66,14 +65,15 @@ def _thresholds(
     request: Discretization,
     bias: Bias,
     database: Database,
-    keys: Codes,
+    examples: Bindings,
     classes: NDArray[np.float64],
 ) -> Choices:
     literals = [_with_key(literal, request, bias) for literal in request.goal.literals]
     # Every variable is kept, so that a value counts once for each answer that has it.
-    solved = database.solve(Bindings.of_examples(keys), literals, set(variables(tuple(literals))))
+    solved = database.solve(examples, literals, set(variables(tuple(literals))))
     codes = solved.column(request.variable)
     _, firsts, value_of = np.unique(database.numbers(codes), return_index=True, return_inverse=True)
+    keys = examples.column(KEY)
     by_key = np.argsort(keys)
     example_of = by_key[np.searchsorted(keys, solved.column(KEY), sorter=by_key)]
     weights = 1 / np.bincount(example_of)[example_of]
@@ -86,18 +86,17 @@ def _thresholds(
 
 
 def _with_key(literal: Compound, request: Discretization, bias: Bias) -> Compound:
-    """Tie a goal to the example: by the key's declared type, or else by its first argument."""
-    for each in request.goal.literals:
-        types = bias.types.get(each.predicate, [()])[0]
+    """Tie a goal to the example: by each key's declared type, or else by its first arguments."""
+    target, first = bias.target, request.goal.literals[0].args
+    keys: dict[Var, Term] = {}
+    for position, wanted in enumerate(target.key_types):
         typed = (
-            arg for arg, of in zip(each.args, types, strict=False) if of == bias.target.key_type
+            arg
+            for each in request.goal.literals
+            for arg, of in zip(each.args, bias.types.get(each.predicate, [()])[0], strict=False)
+            if of == wanted and arg not in keys
         )
-        if key := next(typed, None):
-            break
-    else:
-        key = request.goal.literals[0].args[0]
-    return (
-        substitute(literal, {key: KEY})
-        if isinstance(key, Var) and key != request.variable
-        else literal
-    )
+        key = next(typed, first[position] if position < len(first) else None)
+        if isinstance(key, Var) and key != request.variable:
+            keys[key] = target.key_variables[position]
+    return substitute(literal, keys)

@@ -15,6 +15,7 @@ from protlog.bias.modes import (
 )
 from protlog.bias.settings import Settings
 from protlog.bias.syntax import Place, Statement, read_statements
+from protlog.engine.templates import KEY
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, read_text
@@ -35,14 +36,28 @@ _FORMS = {
 @dataclass(frozen=True)
 class Target:
     predicate: Predicate = contract.CLASS
-    key_position: int = 0
-    key_type: Term | None = "protein"
+    key_positions: tuple[int, ...] = (0,)
+    key_types: tuple[Term | None, ...] = ("protein",)
     place: Place | None = None
+
+    @property
+    def key_position(self) -> int:
+        return self.key_positions[0]
+
+    @property
+    def key_type(self) -> Term | None:
+        return self.key_types[0]
+
+    @property
+    def key_variables(self) -> tuple[Var, ...]:
+        """What stands for the example in a template: `KEY`, or a variable for each part."""
+        count = len(self.key_positions)
+        return tuple(Var(f"{KEY.name}{n + 1}") for n in range(count)) if count > 1 else (KEY,)
 
     @property
     def goal(self) -> Compound:
         """The target with nothing bound."""
-        return Compound(self.predicate.name, (Var("_"), Var("_")))
+        return Compound(self.predicate.name, (Var("_"),) * self.predicate.arity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,10 +197,10 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
 
 def _target(head: Compound, statement: Statement) -> Target:
     modes = [arg.name if isinstance(arg, Compound) else None for arg in head.args]
-    if modes not in (["+", "-"], ["-", "+"]):
-        raise statement.error(f"the target takes one key and one class: {_FORMS['predict']}.", head)
-    position = modes.index("+")
-    key = head.args[position]
-    key_type = key.args[0] if isinstance(key, Compound) and key.args else None
-    named = key_type if isinstance(key_type, str) else None
-    return Target(head.predicate, position, named, statement.place_of(head))
+    if modes.count("-") != 1 or set(modes) != {"+", "-"}:
+        raise statement.error(f"the target takes keys and one class: {_FORMS['predict']}.", head)
+    positions = tuple(index for index, mode in enumerate(modes) if mode == "+")
+    keys = (head.args[position] for position in positions)
+    types = (key.args[0] if isinstance(key, Compound) and key.args else None for key in keys)
+    named = tuple(each if isinstance(each, str) else None for each in types)
+    return Target(head.predicate, positions, named, statement.place_of(head))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from protlog.bias.modes import EITHER, INPUT, OUTPUT, Conjunction, Generator, Lookahead, Rmode
 from protlog.bias.reader import Bias
-from protlog.engine.templates import KEY, Choices, Slot, Template
+from protlog.engine.templates import Choices, Slot, Template
 from protlog.kb.terms import COMPARISONS, Compound, Term, Var, substitute, variables
 
 Type = Term | None
@@ -77,7 +77,7 @@ class Refiner:
             for argument, of_type in zip(literal.args, signature, strict=True)
             if isinstance(argument, Var) and conjunction.modes.get(argument) in (INPUT, EITHER)
         }
-        self.root = Scope((Typed(KEY, self._key_type()),))
+        self.root = Scope(tuple(map(Typed, bias.target.key_variables, self._key_types())))
 
     def refinements(self, scope: Scope) -> list[Refinement]:
         if scope not in self._refinements:
@@ -110,12 +110,11 @@ class Refiner:
             return [(None,) * len(literal.args)]
         return []
 
-    def _key_type(self) -> Type:
+    def _key_types(self) -> Iterator[Type]:
         target = self._bias.target
-        declared = [
-            types[target.key_position] for types in self._bias.types.get(target.predicate, [])
-        ]
-        return next((each for each in (target.key_type, *declared) if isinstance(each, str)), None)
+        for position, stated in zip(target.key_positions, target.key_types, strict=True):
+            declared = [types[position] for types in self._bias.types.get(target.predicate, [])]
+            yield next((each for each in (stated, *declared) if isinstance(each, str)), None)
 
     def _append(
         self, draft: _Draft, conjunction: Conjunction, bound: dict[Var, Term], position: int = 0

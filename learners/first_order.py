@@ -55,22 +55,43 @@ class Test:
 
 
 class Language:
-    """A bias applied to the training examples."""
+    """A bias applied to the training examples.
 
-    def __init__(self, bias: Bias, database: Database, keys: Codes) -> None:
+    Where the target has several keys, `parts` has a row of them for each example, and `keys` need
+    only be distinct numbers.
+    """
+
+    def __init__(
+        self, bias: Bias, database: Database, keys: Codes, parts: Codes | None = None
+    ) -> None:
         self.bias = bias
         self.database = database
         self._all_keys = keys
+        self.key_limit = int(keys.max()) + 1
+        self._parts = None
+        if parts is not None:
+            self._parts = np.zeros((self.key_limit, parts.shape[1]), dtype=np.int32)
+            self._parts[keys] = parts
         self._at_root: dict[Template, Coverage | None] = {}
         self._warned = False
 
     def root(self, keys: Codes, targets: Targets) -> Query:
         """The tests on offer at the root of a tree for these examples."""
+        bias, start = self.bias, self.solutions(keys, (), set())
         refiner = Refiner(
-            self.bias, lambda each: generate(each, self.bias, self.database, keys, targets.shares)
+            bias, lambda each: generate(each, bias, self.database, start, targets.shares)
         )
         tree = _Tree(self, refiner, keys, targets)
         return Query(tree, refiner.root, (), {}, np.arange(len(keys), dtype=np.int32))
+
+    def solutions(self, keys: Codes, groups: Groups, wanted: set[Var]) -> Bindings:
+        bindings = Bindings.of_examples(keys)
+        if self._parts is not None:
+            names = (*bindings.variables, *self.bias.target.key_variables)
+            bindings = Bindings(names, np.column_stack([keys, self._parts[keys]]))
+        for group in groups:
+            bindings = bindings.joined(group, wanted)
+        return bindings
 
     def cover(self, refinement: Refinement, groups: Groups, keys: Codes) -> Coverage | None:
         """What a refinement covers among the examples with these keys; None if it cannot run."""
@@ -78,7 +99,7 @@ class Language:
         with _blamed_on(refinement):
             try:
                 return cover(
-                    self.database, template, _solutions(keys, groups, set(template.variables))
+                    self.database, template, self.solutions(keys, groups, set(template.variables))
                 )
             except NotNumbersError as error:
                 # Without types, comparisons are offered every variable. That is worth no note.
@@ -114,13 +135,6 @@ def _blamed_on(refinement: Refinement) -> Iterator[None]:
         ) from None
 
 
-def _solutions(keys: Codes, groups: Groups, wanted: set[Var]) -> Bindings:
-    bindings = Bindings.of_examples(keys)
-    for group in groups:
-        bindings = bindings.joined(group, wanted)
-    return bindings
-
-
 class _Tree:
     """What all the queries of one tree share."""
 
@@ -130,7 +144,7 @@ class _Tree:
         self.keys = keys
         self.targets = targets
         self.test_numbers = count()
-        self.example_of = np.full(len(language.database.kb.symbols.terms), -1, dtype=np.int32)
+        self.example_of = np.full(language.key_limit, -1, dtype=np.int32)
         self.example_of[keys] = np.arange(len(keys))
 
 
@@ -198,9 +212,9 @@ class Query:
             return self
         groups = tuple(group for group in self._groups if group not in touched)
         if touched or scope.variables != self._scope.variables:
-            usable = {each.variable for each in scope.variables}
+            usable = {each.variable for each in scope.variables[len(tree.refiner.root.variables) :]}
             with _blamed_on(test.refinement):
-                start = _solutions(tree.keys[examples], touched, usable)
+                start = tree.language.solutions(tree.keys[examples], touched, usable)
                 groups += (tree.language.database.solve(start, test.literals, usable),)
         return Query(tree, scope, groups, self._families, examples)
 

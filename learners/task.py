@@ -51,7 +51,9 @@ def open_task(
     """
     bias = bias or Bias("")
     if target and target_predicate(target) != bias.target.predicate:
-        named = replace(bias.target, predicate=target_predicate(target), key_position=0, place=None)
+        named = replace(
+            bias.target, predicate=target_predicate(target), key_positions=(0,), place=None
+        )
         bias = replace(bias, target=named)
     with Session(trust, time_limit) as session:
         session.load_text(bias.background, bias.file, "program")

@@ -96,7 +96,8 @@ def _with_key(literal: Compound, request: Discretization, bias: Bias) -> Compoun
             for arg, of in zip(each.args, bias.types.get(each.predicate, [()])[0], strict=False)
             if of == wanted and arg not in keys
         )
-        key = next(typed, first[position] if position < len(first) else None)
+        by_place = not position or request.goal.literals[0].predicate not in bias.types
+        key = next(typed, first[position] if by_place and position < len(first) else None)
         if isinstance(key, Var) and key != request.variable:
             keys[key] = target.key_variables[position]
     return substitute(literal, keys)

@@ -25,7 +25,7 @@ type(bears(person, spice, heat)). type(holds(dish, spice)).
 )
 def test_a_test_links_both_keys(limits):
     kb = KnowledgeBase()
-    kb.add("bears", ["ann", "ann", "bo", "bo"], ["chili", "mace"] * 2, [9, 1, 1, 9])
+    kb.add("bears", ["ann", "ann", "bo", "bo"], ["chili", "mace"] * 2, [9, 1, 2, 8])
     kb.add("holds", ["curry", "salsa", "pie"], ["chili", "chili", "mace"])
     pairs = [(person, dish) for person in ("ann", "bo") for dish in ("curry", "salsa", "pie")]
     liked = [1, 1, 0, 0, 0, 1]

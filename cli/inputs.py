@@ -57,6 +57,9 @@ def _shared_options(
         Path | None,
         Option(help="TMHMM, Phobius, DeepTMHMM or InterProScan output. [default: an estimate]"),
     ] = None,
+    secondary: Annotated[
+        Path | None, Option(help="Secondary structure: H, E or C for each residue, as FASTA.")
+    ] = None,
     keep_own_entries: Annotated[
         bool,
         Option(

@@ -3,7 +3,9 @@
 from protlog.kb.terms import Predicate
 
 # Arguments named here are numbers; all others are atoms.
-NUMERIC_ARGUMENTS = frozenset({"fraction", "segments", "ph", "daltons", "rank"})
+NUMERIC_ARGUMENTS = frozenset(
+    {"fraction", "segments", "ph", "daltons", "rank", "helical", "extended"}
+)
 
 ARGUMENTS: dict[Predicate, tuple[str, ...]] = {
     Predicate(name, len(arguments)): arguments
@@ -22,6 +24,9 @@ ARGUMENTS: dict[Predicate, tuple[str, ...]] = {
         "taxon": ("protein", "taxon"),
         "keyword": ("protein", "keyword"),
         "tm": ("protein", "segments"),
+        "coils": ("protein", "segments"),
+        "disorder": ("protein", "segments"),
+        "secondary": ("protein", "helical", "extended"),
         "pI": ("protein", "ph"),
         "mm": ("protein", "daltons"),
         "gene": ("protein", "contig", "rank", "strand"),

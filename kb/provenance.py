@@ -55,6 +55,9 @@ REMEDIES = {
     "keyword": "a UniProt file",
     "taxon": "a UniProt file",
     "tm": "sequences, or --tm",
+    "coils": "--interpro, from a scan that ran Coils",
+    "disorder": "--interpro, from a scan that ran MobiDB-lite",
+    "secondary": "--secondary",
     "pI": "sequences",
     "mm": "sequences",
 }

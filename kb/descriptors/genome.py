@@ -12,6 +12,7 @@ from protlog.kb.descriptors.homology import add_homology
 from protlog.kb.descriptors.hydropathy import count_helices
 from protlog.kb.descriptors.intrinsic import isoelectric_points, masses
 from protlog.kb.descriptors.resources import Resources
+from protlog.kb.descriptors.structure import add_regions, add_secondary
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
 from protlog.kb.formats import uniprot
@@ -36,6 +37,7 @@ def genome_facts(
     labels: FilePath | None = None,
     genes: FilePath | None = None,
     tm: FilePath | None = None,
+    secondary: FilePath | None = None,
     hit_columns: str | None = None,
     label_column: str | None = None,
     genome: str | None = None,
@@ -67,6 +69,10 @@ def genome_facts(
         _add_helices(builder, domains.helices, interpro)
     else:
         _add_helices(builder, Helices({}, True), HYDROPATHY)
+    if interpro and domains:
+        add_regions(builder, domains, interpro)
+    if secondary:
+        add_secondary(builder, secondary)
     add_domains(builder, domains, interpro, threads)
     add_homology(builder, hits, hit_columns, engine, threads, keep_own_entries)
     _add_terms(builder)

@@ -36,6 +36,7 @@ class Recipe:
     mapping: list[Path] | None = None
     genes: Path | None = None
     tm: Path | None = None
+    secondary: Path | None = None
     keep_own_entries: bool = False
     estimate_tm: bool = False
 
@@ -109,7 +110,7 @@ class Recipe:
 
     @property
     def files(self) -> list[Path | None]:
-        return [self.hits, self.interpro, self.genes, self.tm, *self.shared_files]
+        return [self.hits, self.interpro, self.genes, self.tm, self.secondary, *self.shared_files]
 
     def resources(self, hierarchy: Path | None = None) -> Resources:
         if self.reference == EMBEDDED_REFERENCE:
@@ -130,7 +131,8 @@ class Recipe:
 
     def facts(self, proteins: Path, resources: Resources, **options: Any) -> KnowledgeBase:
         """`options` are further ones of `genome_facts`."""
-        names = "hits hit_columns engine threads interpro genes tm keep_own_entries estimate_tm"
+        names = """hits hit_columns engine threads interpro genes tm secondary keep_own_entries
+            estimate_tm"""
         own = {name: getattr(self, name) for name in names.split()}
         return genome_facts(proteins, resources, **own, **options)
 

@@ -56,24 +56,30 @@ def distinct_proteins(found: Iterable[tuple[int, Protein]], path: FilePath) -> l
     return list(proteins.values())
 
 
-def _records(path: FilePath) -> Iterator[tuple[int, str, str]]:
+def fasta_records(path: FilePath, remedy: str) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
+    """Each record's first line, its title, and its further lines with their numbers."""
     start, title = 0, ""
-    parts: list[str] = []
+    parts: list[tuple[int, str]] = []
     for number, line in enumerate(map(str.strip, read_lines(path)), 1):
         if line.startswith(">"):
             if start:
-                yield start, title, "".join(parts)
+                yield start, title, parts
             start, title, parts = number, line[1:], []
         elif line and line[0] not in ";#":
             if not start:
                 message = "this is not FASTA, where a line such as '>id' comes before a sequence."
-                raise InputError(
-                    f"{message} Give FASTA, GenBank, EMBL, GFF3 or UniProt entries.", path, number
-                )
-            clean_residues(line, path, number)
-            parts.append(line)
+                raise InputError(f"{message} {remedy}", path, number)
+            parts.append((number, line))
     if start:
-        yield start, title, "".join(parts)
+        yield start, title, parts
+
+
+def _records(path: FilePath) -> Iterator[tuple[int, str, str]]:
+    remedy = "Give FASTA, GenBank, EMBL, GFF3 or UniProt entries."
+    for start, title, lines in fasta_records(path, remedy):
+        for number, line in lines:
+            clean_residues(line, path, number)
+        yield start, title, "".join(line for _, line in lines)
 
 
 def _protein(title: str, residues: str, path: FilePath, line: int) -> Protein:

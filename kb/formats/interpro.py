@@ -7,6 +7,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.formats.interpro_matches import ENTRY, Scan, read_scan
 from protlog.kb.formats.obo import GO_ID
+from protlog.kb.formats.structure import regions_in
 from protlog.kb.formats.table import MISSING, PROTEIN_HEADINGS, Row, find_header
 from protlog.kb.formats.transmembrane import Helices, helices_in
 
@@ -27,6 +28,7 @@ class Domains:
     names: dict[str, str] = field(default_factory=dict)
     helices: Helices | None = None
     lengths: dict[str, int] = field(default_factory=dict)
+    regions: dict[str, dict[str, int]] = field(default_factory=dict)
 
 
 def read_domains(path: FilePath) -> Domains:
@@ -40,6 +42,7 @@ def read_domains(path: FilePath) -> Domains:
         {each.entry: each.entry_name for each in scan.matches if each.entry and each.entry_name},
         helices_in(scan),
         {each.protein: each.length for each in scan.matches},
+        regions_in(scan),
     )
 
 

@@ -26,6 +26,7 @@ class Match(NamedTuple):
     analysis: str
     signature: str
     start: str
+    end: str
     entry: str
     entry_name: str
 
@@ -75,9 +76,8 @@ def _from_row(row: Row, path: FilePath) -> Match:
             path,
             row.line,
         )
-    return Match(
-        row.cells[0], int(row.cells[2]), row.cells[3], row.cells[4], row.cells[6], entry, name
-    )
+    protein, _, length, analysis, signature, _, start, end = row.cells[:8]
+    return Match(protein, int(length), analysis, signature, start, end, entry, name)
 
 
 def _structured(matches: list[Match], path: FilePath) -> Scan:
@@ -107,6 +107,7 @@ def _from_xml(path: FilePath) -> Iterator[Match]:
                     library.get("library", ""),
                     signature.get("ac", ""),
                     location.get("start", str(number)),
+                    location.get("end", ""),
                     entry.get("ac", ""),
                     entry.get("desc", ""),
                 )
@@ -125,6 +126,7 @@ def _from_json(path: FilePath) -> list[Match]:
                 str(signature["signatureLibraryRelease"]["library"]),
                 str(signature["accession"]),
                 str(location["start"]),
+                str(location.get("end", "")),
                 str(entry.get("accession") or ""),
                 str(entry.get("description") or ""),
             )

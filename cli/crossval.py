@@ -37,7 +37,7 @@ def crossval(
         Path | None,
         Option(metavar="TABLE", help="Table of protein and group. No group is split by a fold."),
     ] = None,
-    learner: options.LearnerName = options.Learner.TILDE,
+    learner: options.LearnerName = "tilde",
     bias: options.BiasFile = None,
     background: options.Background = None,
     target: options.Target = None,
@@ -49,6 +49,7 @@ def crossval(
     ensemble: options.EnsembleKind = None,
     trees: options.Trees = None,
     seed: options.Seed = 0,
+    settings: options.Settings = None,
     beta: Beta = 1.0,
     per_class: PerClass = False,
     sweep: Annotated[
@@ -65,7 +66,6 @@ def crossval(
     from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
     from protlog.evaluation.genomes import file_members
     from protlog.evaluation.groups import linked_groups, read_groups
-    from protlog.learners.methods import Options
     from protlog.learners.registry import make_learner
 
     if folds and by_file:
@@ -81,13 +81,14 @@ def crossval(
         "f_test": f_test,
         "ensemble": ensemble and str(ensemble),
         "trees": trees,
+        "threshold": threshold,
         "random_state": seed,
         "trust": trust,
         "time_limit": time_limit,
     }
-    estimator = make_learner(learner, threshold=threshold, **chosen)
+    estimator = make_learner(learner, **chosen | options.named_settings(settings))
     kb = load_facts(fact_files)
-    with Options(str(learner), **chosen).task(kb) as task:
+    with estimator.task(kb) as task:
         labels, goal = task.labels, task.bias.target
     quieten_fits()
 
@@ -128,7 +129,7 @@ def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
     from protlog.learners.methods import ORDERS
 
     # In a combined mode, the threshold decides whose scores count.
-    return result.sweep(fixed_scores=len(ORDERS[learner]) == 1).assign(method=str(learner))
+    return result.sweep(fixed_scores=len(ORDERS.get(learner, ())) < 2).assign(method=str(learner))
 
 
 def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:

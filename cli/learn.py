@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 def learn(
     fact_files: options.FactFiles,
-    learner: options.LearnerName = options.Learner.TILDE,
+    learner: options.LearnerName = "tilde",
     bias: options.BiasFile = None,
     background: options.Background = None,
     target: options.Target = None,
@@ -31,6 +31,7 @@ def learn(
     ensemble: options.EnsembleKind = None,
     trees: options.Trees = None,
     seed: options.Seed = 0,
+    settings: options.Settings = None,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
     output: Annotated[
@@ -40,33 +41,32 @@ def learn(
     """Learn rules from the labelled proteins in fact files or Clus's ARFF files."""
     from protlog.engine.facts import load_facts
     from protlog.kb.files import writing
-    from protlog.learners import methods
+    from protlog.learners.registry import learn_model
     from protlog.learners.rules_file import rules_text
 
     options.refuse_overwriting(output, [*fact_files, bias, validation, *(background or [])])
-    chosen = methods.Options(
-        str(learner),
-        bias,
-        background or [],
-        target,
-        exclude_class or [],
-        require or [],
-        minimal_cases,
-        f_test=f_test,
-        ensemble=ensemble and str(ensemble),
-        trees=trees,
-        random_state=seed,
-        trust=trust,
-        time_limit=time_limit,
-    )
+    chosen: dict[str, Any] = {
+        "bias": bias,
+        "background": background,
+        "target": target,
+        "exclude_classes": exclude_class,
+        "require": require,
+        "minimal_cases": minimal_cases,
+        "f_test": f_test,
+        "ensemble": ensemble and str(ensemble),
+        "trees": trees,
+        "threshold": threshold,
+        "random_state": seed,
+        "trust": trust,
+        "time_limit": time_limit,
+    } | options.named_settings(settings)
     held_out = set(load_facts(validation).examples) if validation else set()
     if validation and not held_out:
         raise InputError("there are no protein/1 facts here to tune on.", validation)
     sources = [*fact_files, validation] if validation else fact_files
-    with chosen.task(load_facts(sources)) as task:
-        model = methods.learn(task, chosen, sources, held_out)
-    text = rules_text(model, threshold)
+    model = learn_model(learner, load_facts(sources), sources, held_out, **chosen)
+    text = rules_text(model)
     with writing(output) as out:
         out.write(text)
-    rules = text.count("\nrule(")
-    log.info(f"Learned {rules} rules from {len(task.labels)} examples.")
+    rules, examples = text.count("\nrule("), dict(model.context.record)["examples"]
+    log.info(f"Learned {rules} rules from {examples} examples.")

@@ -1,13 +1,15 @@
 """Arguments and options that several commands share."""
 
+import json
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from protlog.kb.errors import InputError
+from protlog.learners.registry import LEARNERS
 
 RulesFile = Annotated[Path, Argument(metavar="RULES.pl", help="A model from `protlog learn`.")]
 FactFiles = Annotated[
@@ -31,19 +33,18 @@ TimeLimit = Annotated[
 ]
 
 
-class Learner(StrEnum):
-    TILDE = "tilde"
-    HMC = "hmc"
-    COMBINED_HMC = "combined-hmc"
-    COMBINED_TILDE = "combined-tilde"
-
-
 class Ensemble(StrEnum):
     RANDOM_FOREST = "random-forest"
     EXTRA_TREES = "extra-trees"
 
 
-LearnerName = Annotated[Learner, Option("--learner", help="The learning method.")]
+LearnerName = Annotated[
+    str, Option("--learner", metavar="NAME", help=f"One of {', '.join(LEARNERS)}.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Another setting of the learner. Repeatable."),
+]
 BiasFile = Annotated[
     Path | None, Option(help="The tests that rules may use. [default: `protlog bias default`]")
 ]
@@ -68,6 +69,20 @@ EnsembleKind = Annotated[
 ]
 Trees = Annotated[int | None, Option(min=1, help="The size of the ensemble. [default: 100]")]
 Seed = Annotated[int, Option(min=0, help="Fixes every random choice.")]
+
+
+def named_settings(texts: list[str] | None) -> dict[str, Any]:
+    """A value is a number, true, false or a list as JSON writes them, or else text."""
+    settings = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"write --set NAME=VALUE, not --set {text}.")
+        try:
+            settings[name.replace("-", "_")] = json.loads(value)
+        except ValueError:
+            settings[name.replace("-", "_")] = value
+    return settings
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from protlog.cli.options import refuse_overwriting
 from protlog.engine.evidence import missing_evidence, read_training
+from protlog.engine.pairs import Search
 from protlog.engine.rules import Annotator
 from protlog.kb.errors import InputError
 from protlog.kb.formats.proteins import format_of
@@ -38,6 +39,7 @@ def open_annotator(
     """`known` holds the fields of a `Recipe`."""
     genomes = list(dict.fromkeys(filter(_is_genome, files)))
     _check_options(genomes, known)
+    search = Search(known.get("engine"), known.get("threads"))
     outputs = [output, save_facts]
     for each in outputs:
         refuse_overwriting(each, [rules, *files])
@@ -48,12 +50,21 @@ def open_annotator(
         if made:
             _make_facts(rules, made, known, settings, outputs, alone=set(files) == made.keys())
         fact_files = [made.get(path, path) for path in files]
-        with Annotator(rules, fact_files, **settings._asdict()) as annotator:
+        with Annotator(rules, fact_files, search=search, **settings._asdict()) as annotator:
             if save_facts:
-                from protlog.engine.facts import load_facts
-
-                load_facts(fact_files).write(save_facts)
+                _save_facts(annotator, fact_files, save_facts)
             yield annotator
+
+
+def _save_facts(annotator: Annotator, fact_files: list[Path], path: Path) -> None:
+    from protlog.engine.facts import load_facts
+
+    kb = load_facts(fact_files)
+    if annotator.pair_evidence and annotator.pair_facts is not None:
+        for stale in annotator.pair_evidence.predicates:
+            kb.relations.pop(stale, None)
+        kb.extend(annotator.pair_facts)
+    kb.write(path)
 
 
 def _is_genome(path: Path) -> bool:
@@ -66,7 +77,7 @@ def _is_genome(path: Path) -> bool:
 
 
 def _check_options(genomes: list[Path], known: dict[str, Any]) -> None:
-    for name in (name for name in known if known[name] and name != "threads"):
+    for name in (name for name in known if known[name] and name not in Search._fields):
         option = f"--{name.replace('_', '-')}"
         if not genomes:
             raise InputError(f"{option} adds nothing to a fact file. Give it to `protlog facts`.")

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from protlog.engine.pairs import PairEvidence
 from protlog.engine.session import Session
 from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
@@ -19,7 +20,17 @@ log = logging.getLogger(__name__)
 _OVERRIDE = ", or pass --any-evidence to annotate all the same"
 _KIND, _VALUE, _ANYTHING = Var("Kind"), Var("Value"), Var("_")
 _RULE = compound("rule", *[_ANYTHING] * 5)
-_OPTIONAL_PARTS = ("class_parent", "class_prior", "smoothing", "term_name")
+OPTIONAL_PARTS = frozenset(
+    Predicate(name, arity)
+    for arity, names in {
+        1: "smoothing",
+        2: "class_parent class_prior term_name wording",
+        3: "grounds pair_evidence",
+        4: "own_opinion",
+    }.items()
+    for name in names.split()
+)
+"""What a rules file may leave undefined."""
 
 # About two in three InterPro entries map to GO, so this many never all miss by chance.
 _DOMAINS_TO_JUDGE_BY = 50
@@ -60,8 +71,10 @@ def _users_own_data(session: Session, reached: frozenset[Predicate]) -> set[str]
     """The predicates that rules leave to fact files, and that `protlog facts` never writes."""
     standard = contract.ARGUMENTS.keys() - {contract.VALUE}
     empty = reached - standard - session.definitions().keys()
+    if pairs := PairEvidence.of(session):
+        empty -= set(pairs.predicates)
     # Going through the rules again is slow for an ensemble, and seldom needed.
-    if all(each.name in _OPTIONAL_PARTS for each in empty):
+    if empty <= OPTIONAL_PARTS:
         return set()
     return {each.name for each in empty & session.dependencies([_RULE]).local - {_RULE.predicate}}
 

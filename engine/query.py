@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from protlog.engine import bridge
+from protlog.engine.evidence import OPTIONAL_PARTS
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.pairs import PairEvidence, Search
 from protlog.engine.session import Session
 from protlog.kb import contract
 from protlog.kb.files import FilePath
-from protlog.kb.terms import Predicate, String
+from protlog.kb.terms import String, Var, compound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +29,10 @@ class Console(Session):
     ) -> None:
         super().__init__(trust, time_limit)
         self.load_files(files, "either")
-        self.declare([*contract.ARGUMENTS, Predicate("term_name", 2)])
+        self.declare([*contract.ARGUMENTS, *OPTIONAL_PARTS])
+        pairs = PairEvidence.of(self)
+        if pairs and (examples := self.solutions(Var("P"), compound("to_judge", Var("P")))):
+            pairs.add_to(self, examples, Search(), None)
         self.call("explain", "add_explain")
 
     def query(self, goal: str) -> pd.DataFrame:

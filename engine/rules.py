@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from protlog.engine import bridge
-from protlog.engine.evidence import check_evidence
+from protlog.engine.evidence import OPTIONAL_PARTS, check_evidence
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.pairs import PairEvidence, Search
 from protlog.engine.session import Session
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
     from protlog.kb.store import KnowledgeBase
 
-RULES_FORMAT = 1
+RULES_FORMAT = 2
 COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
 
 _FORMAT = Predicate("rules_format", 1)
@@ -70,6 +71,7 @@ class Annotator:
 
     `facts` is one or more fact files, or a knowledge base. `threshold` overrides the rules' own.
     Facts that lack a kind of evidence which the rules use are refused, unless `any_evidence`.
+    `search` says how proteins are compared with the prototypes of a model that has some.
     """
 
     def __init__(
@@ -81,6 +83,7 @@ class Annotator:
         any_evidence: bool = False,
         trust: bool = False,
         time_limit: float = DEFAULT_TIME_LIMIT,
+        search: Search | None = None,
     ) -> None:
         self._session = session = Session(trust, time_limit)
         self._source = "rules.pl" if isinstance(rules, RulesText) else str(rules)
@@ -93,13 +96,20 @@ class Annotator:
             session.load_text(text, self._source, "program")
             _check_format(session, self._source)
             session.call("rule_checks", "check_rules")
-            session.declare()
+            session.declare([*contract.ARGUMENTS, *OPTIONAL_PARTS])
             needs = session.check(session.call("calls", "model_goals"))
             self.examples = self._load_facts(facts, needs.local)
             if not any_evidence:
                 check_evidence(session)
                 if self.examples and contract.VALUE in needs.local:
                     session.call("rule_checks", "check_attributes")
+            self.pair_evidence = PairEvidence.of(session)
+            self.pair_facts: KnowledgeBase | None = None
+            if self.pair_evidence and self.examples:
+                store: Any = facts if hasattr(facts, "relations") else None
+                self.pair_facts = self.pair_evidence.add_to(
+                    session, self.examples, search or Search(), store
+                )
             if threshold is not None:
                 session.call("calls", "set_threshold", checked_threshold(threshold))
             session.call("rule_index", "index_rules")
@@ -200,10 +210,10 @@ def _check_format(session: Session, file: str) -> None:
     version = Var("Version")
     session.declare([_FORMAT])
     found = session.solutions(version, Compound(_FORMAT.name, (version,)))
-    if found != [RULES_FORMAT]:
+    if len(found) != 1 or found[0] not in range(1, RULES_FORMAT + 1):
         raise InputError(
             f"these rules are in format {', '.join(map(plain_text, found)) or 'unknown'}, and this "
-            f"protlog reads format {RULES_FORMAT}. Upgrade protlog.",
+            f"protlog reads formats up to {RULES_FORMAT}. Upgrade protlog.",
             file,
         )
 

@@ -58,6 +58,12 @@ class KnowledgeBase:
         if len(rows):
             self.relations[predicate] = np.concatenate([self.rows(predicate), rows])
 
+    def extend(self, other: KnowledgeBase) -> None:
+        """Append all the facts of another knowledge base."""
+        ours = self.symbols.encode(other.symbols.terms)
+        for predicate, rows in other.relations.items():
+            self.add_rows(predicate, ours[rows])
+
     def rows(self, predicate: Predicate) -> Codes:
         return self.relations.get(predicate, np.empty((0, predicate.arity), dtype=np.int32))
 

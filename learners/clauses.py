@@ -36,7 +36,10 @@ def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
         ]
         about = f"Mostly {'; '.join(usual[:_MOST_NAMED])}." if usual else "No class has a majority."
     else:
-        outcome = f"{term_text(rule.outcome)}, {rule.counts[rule.outcome]}/{rule.size}"
+        support = f"{rule.counts.get(rule.outcome, 0)}/{rule.size}"
+        if rule.confidence is not None:
+            support = f"record({support}, {term_text(rule.confidence)})"
+        outcome = f"{term_text(rule.outcome)}, {support}"
         trained = ", ".join(f"{count} {term_text(each)}" for each, count in tally)
         about = f"{names.get(rule.outcome, term_text(rule.outcome))}. Training examples: {trained}."
     groups = _without_implied(independent_groups(rule.body))

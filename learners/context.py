@@ -16,6 +16,8 @@ from protlog.learners.task import Task
 
 _PROTEINS = "known_example(P) :-\n    protein(P).\n"
 
+_WORDING = compound("wording", Var("_"), Var("_"))
+
 _OWN_PREDICATES = frozenset(
     Predicate(name, int(arity))
     for name, arity in (
@@ -24,7 +26,8 @@ _OWN_PREDICATES = frozenset(
         deciding_opinion/2 known_example/1 leaf_share/3 learned_with/2 learner/2 level_claims/2
         level_score/3 makes_call/1 opinions/2 opinions_of/3 predict/3 rule/5 rules_format/1 score/3
         smoothing/1 term_name/2 to_judge/1 tree_verdict/3 verdict_scores/2 verdicts_from/3
-        vote_scores/2""".split()
+        vote_scores/2 compared/2 grounds/3 own_opinion/4 pair_evidence/3 prototype/4
+        require_compared/1""".split()
     )
 )
 
@@ -44,6 +47,8 @@ def context_of(task: Task, literals: Iterable[Compound], sources: Sequence[FileP
     """`literals` are those that the rules use, and `sources` the files that were learned from."""
     database, used = task.database, set(literals)
     goals = {each for each in used if not database.is_stored(each)}
+    if _WORDING.predicate in database.background:
+        goals.add(_WORDING)
     reached = database.session.dependencies(goals).local | {each.predicate for each in used - goals}
     for predicate in sorted(_OWN_PREDICATES & {*reached, *database.kb.relations}):
         raise InputError(f"rules files define {predicate} themselves. Give yours another name.")

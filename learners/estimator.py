@@ -1,7 +1,9 @@
 """The learners as scikit-learn estimators."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from contextlib import AbstractContextManager
+from copy import copy
+from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,11 +13,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.pairs import Search
 from protlog.engine.rules import Annotator, Explanation, RulesText, checked_threshold
 from protlog.evaluation.measures import hierarchical_scores
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing
 from protlog.kb.labels import Labels
+from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term, plain_text
@@ -23,6 +27,7 @@ from protlog.learners.methods import Options, learn
 from protlog.learners.model import Model
 from protlog.learners.rules_file import rule_names, rules_text
 from protlog.learners.stated import plain_value, stated_classes
+from protlog.learners.task import Task
 
 
 class _Confidences(pd.DataFrame):
@@ -59,11 +64,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     threshold: float | None
+    require: Sequence[str]
     trust: bool
     time_limit: float
 
     def fit(self, X: Any, y: Any = None) -> Self:
         return self._fit_facts(X, y)
+
+    def task(self, kb: KnowledgeBase, y: Any = None) -> AbstractContextManager[Task]:
+        """The examples that `fit` would learn from, with their classes."""
+        return self._options().task(kb, stated_pairs(kb, y))
 
     @property
     def rules_(self) -> str:
@@ -145,7 +155,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _fit_facts(self, X: Any, y: Any, validation: Sequence[int] = ()) -> Self:
         kb, options = self._facts(X), self._options()
-        with options.task(kb, _pairs(kb, y)) as task:
+        with self.task(kb, y) as task:
             model = learn(task, options, validation=set(kb[list(validation)].examples))
         return self._keep(model, task.labels.values())
 
@@ -158,8 +168,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _labels(self, X: Any, y: Any) -> Labels:
-        kb = self._facts(X)
-        with replace(self._options(), require=()).task(kb, _pairs(kb, y)) as task:
+        unrestricted = copy(self)
+        unrestricted.require = ()
+        with unrestricted.task(self._facts(X), y) as task:
             return task.labels
 
     def _annotator(self, X: Any) -> Annotator:
@@ -170,7 +181,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             any_evidence=not isinstance(X, KnowledgeBase),  # a frame's columns are checked by name
             trust=self.trust,
             time_limit=self.time_limit,
+            search=self._search,
         )
+
+    @property
+    def _search(self) -> Search:
+        """From the parameters `engine` and `threads`, of the learners that compare sequences."""
+        engine = getattr(self, "engine", None)
+        if engine not in (None, *Engine):
+            raise InputError(f"the engine must be {' or '.join(Engine)}, not {engine}.")
+        return Search(engine and Engine(engine), getattr(self, "threads", None))
 
     def _spread(self, X: Any, cells: Iterable[tuple[Any, ...]]) -> pd.DataFrame:
         """A frame of examples by classes from (example, class, value) cells."""
@@ -268,7 +288,7 @@ def store_parameters(estimator: RuleClassifier, arguments: dict[str, Any]) -> No
     estimator.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
 
-def _pairs(kb: KnowledgeBase, y: Any) -> list[tuple[Term, Term]] | None:
+def stated_pairs(kb: KnowledgeBase, y: Any) -> list[tuple[Term, Term]] | None:
     if y is None:
         return None
     classes = zip(kb.examples, stated_classes(y, kb.examples), strict=True)

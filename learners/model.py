@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from protlog.kb.terms import Term
+from protlog.kb.terms import Predicate, Term
 from protlog.learners.context import Context
 from protlog.learners.rule import Rule
 
@@ -36,6 +36,17 @@ class Shares:
 
 
 @dataclass
+class Pairs:
+    """What a model compares proteins with. See `protlog.engine.pairs`."""
+
+    method: str
+    predicates: list[Predicate]
+    """Those whose facts the method makes."""
+    data: str
+    """Facts for the end of the rules file, which the method reads."""
+
+
+@dataclass
 class Model:
     parts: dict[str, Part]
     """By learner, in the order in which they are asked."""
@@ -43,3 +54,6 @@ class Model:
     settings: dict[str, Term]
     threshold: float
     shares: Shares | None = None
+    program: str = ""
+    """Prolog of the learner's own: `own_opinion/4`, and perhaps `wording/2` and `grounds/3`."""
+    pairs: Pairs | None = None

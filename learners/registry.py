@@ -1,19 +1,77 @@
 """The estimators, by the names that the command line gives them."""
 
-from typing import Any
+from __future__ import annotations
 
-from protlog.learners.estimator import CombinedClassifier, RuleClassifier, TildeClassifier
-from protlog.learners.hmc_estimator import HmcClassifier
-from protlog.learners.methods import Options
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from importlib import import_module
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from protlog.kb.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from protlog.kb.files import FilePath
+    from protlog.kb.store import KnowledgeBase
+    from protlog.kb.terms import Term
+    from protlog.learners.estimator import RuleClassifier
+    from protlog.learners.model import Model
+
+# Each name's module in this package, its class, and the parameters that the name fixes.
+LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "tilde": ("estimator", "TildeClassifier", {}),
+    "hmc": ("hmc_estimator", "HmcClassifier", {}),
+    "combined-hmc": ("estimator", "CombinedClassifier", {"first": "hmc"}),
+    "combined-tilde": ("estimator", "CombinedClassifier", {"first": "tilde"}),
+}
+
+# Every command has a value for these, whether or not its learner has a use for one.
+_ALWAYS_GIVEN = ("random_state", "trust", "time_limit")
 
 
 def make_learner(name: str, **options: Any) -> RuleClassifier:
-    """`options` are the estimator's parameters; None leaves a default."""
-    given = {key: value for key, value in options.items() if value is not None}
-    Options(str(name), **{key: value for key, value in given.items() if key != "threshold"})
-    if name == "tilde":
-        given.pop("random_state", None)  # nothing in TILDE is random
-        return TildeClassifier(**given)
-    if name == "hmc":
-        return HmcClassifier(**given)
-    return CombinedClassifier(first=name.removeprefix("combined-"), **given)
+    """`options` are the estimator's parameters; None or an empty list leaves a default."""
+    if name not in LEARNERS:
+        raise InputError(f"the learner must be one of {', '.join(LEARNERS)}, not {name}.")
+    module, class_name, fixed = LEARNERS[name]
+    estimator = getattr(import_module(f"protlog.learners.{module}"), class_name)
+    known = [each for each in signature(estimator).parameters if each not in fixed]
+    made: RuleClassifier = estimator(**fixed, **_accepted(name, known, options))
+    return made
+
+
+def learn_model(
+    name: str,
+    kb: KnowledgeBase,
+    sources: Sequence[FilePath] = (),
+    validation: Collection[Term] = (),
+    threshold: float | None = None,
+    **options: Any,
+) -> Model:
+    """As fitting an estimator, but the trees of Azé et al. are spared scikit-learn's start-up."""
+    from protlog.engine.rules import checked_threshold
+    from protlog.learners import methods
+
+    threshold = None if threshold is None else checked_threshold(threshold)
+    if name in methods.ORDERS:
+        known = [each.name for each in fields(methods.Options)][1:]
+        chosen = methods.Options(name, **_accepted(name, known, options))
+        with chosen.task(kb) as task:
+            model = methods.learn(task, chosen, sources, validation)
+    else:
+        estimator = make_learner(name, threshold=threshold, **options)
+        if validation:
+            raise InputError("only a single hmc tree is tuned. Leave out the validation examples.")
+        model = estimator.fit(kb).model_
+        model.context.record.append(("facts", tuple(Path(each).name for each in sources)))
+    return model if threshold is None else replace(model, threshold=threshold)
+
+
+def _accepted(name: str, known: list[str], options: dict[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in options.items() if value is not None and value != []}
+    for key in given:
+        if key not in (*known, *_ALWAYS_GIVEN):
+            hint = did_you_mean(key, known) or f" Its settings are {', '.join(known)}."
+            raise InputError(f"the learner {name} has no setting {key}.{hint}")
+    return {key: given[key] for key in known if key in given}

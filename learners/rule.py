@@ -15,3 +15,5 @@ class Rule:
     """None for a leaf that gives every class of its examples, each with its share."""
     size: int
     counts: dict[Term, int]
+    confidence: float | None = None
+    """Where it is not simply the outcome's share of the leaf."""

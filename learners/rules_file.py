@@ -5,12 +5,14 @@ from importlib.metadata import version
 from itertools import count, groupby
 from pathlib import Path
 
+from protlog.engine.pairs import COMPARED
 from protlog.engine.rules import RULES_FORMAT, checked_threshold
 from protlog.kb import contract
+from protlog.kb.cache import text_digest
 from protlog.kb.store import declarations
 from protlog.kb.terms import Compound, Term, compound, plain_text
 from protlog.learners.clauses import clause_text, comment
-from protlog.learners.model import Model, Shares
+from protlog.learners.model import Model, Pairs, Shares
 from protlog.learners.rule import Rule
 
 _RUNTIME = Path(__file__).with_name("runtime.pl")
@@ -33,6 +35,17 @@ _HEADER = """\
 %     rule(curated, mine1, P, 'G', 1.0) :- interpro(P, 'IPR000023').
 """
 
+_REQUIRE_COMPARED = """\
+% protlog compares each protein with the data below, and gives the rules what it finds as facts.
+require_compared(P) :-
+    pair_evidence(_, Digest, _),
+    (   setof(Model, compared(P, Model), [Digest])
+    ->  true
+    ;   throw(error(existence_error(pair_evidence, P),
+                    context(_, 'run: protlog annotate RULES.pl GENOME --save-facts FACTS.pl')))
+    ).
+"""
+
 
 def rules_text(model: Model, threshold: float | None = None) -> str:
     context, rules = model.context, {name: list(part.rules()) for name, part in model.parts.items()}
@@ -46,10 +59,13 @@ def rules_text(model: Model, threshold: float | None = None) -> str:
         compound(
             "learner",
             name,
-            tuple(dict.fromkeys(each.tree for each in own if not _is_under(each.tree))),
+            ()
+            if model.program
+            else tuple(dict.fromkeys(each.tree for each in own if not _is_under(each.tree))),
         )
         for name, own in rules.items()
     )
+    paired = [COMPARED, *model.pairs.predicates] if model.pairs else []
     sections = [
         _HEADER,
         _facts(
@@ -60,13 +76,14 @@ def rules_text(model: Model, threshold: float | None = None) -> str:
         ),
         f"% A class is called when its confidence reaches this.\ncall_threshold({threshold!r}).\n",
         "% These are false until a fact file says otherwise.\n"
-        + declarations(sorted({*contract.ARGUMENTS, *context.data})),
-        ":- discontiguous(rule/5).\n"
-        ":- dynamic((class_parent/2, class_prior/2, smoothing/1, term_name/2)).\n",
+        + declarations(sorted({*contract.ARGUMENTS, *context.data, *paired})),
+        ":- discontiguous((rule/5, wording/2)).\n"
+        ":- dynamic((class_parent/2, class_prior/2, own_opinion/4, smoothing/1, term_name/2)).\n",
         "% Each learner's first trees. The first learner that makes a call answers.\n"
         + _facts(list(learners)),
         *_trees([rule for own in rules.values() for rule in own], context.names),
     ]
+    sections.append(model.program)
     if model.shares and model.shares.smoothing:
         sections += _heading("Smoothing"), _smoothing(model.shares)
     if context.background:
@@ -79,6 +96,8 @@ def rules_text(model: Model, threshold: float | None = None) -> str:
         context.known_example,
         _RUNTIME.read_text(encoding="utf-8"),
     )
+    if model.pairs:
+        sections += _heading("Data"), _pair_data(model.pairs)
     return "\n".join(filter(None, sections))
 
 
@@ -108,12 +127,20 @@ def _smoothing(shares: Shares) -> str:
     )
 
 
+def _pair_data(pairs: Pairs) -> str:
+    listed = tuple(each.as_term() for each in pairs.predicates)
+    needs = compound("pair_evidence", pairs.method, text_digest([pairs.data]), listed)
+    return f"{_REQUIRE_COMPARED}\n{_facts([needs])}\n{pairs.data}"
+
+
 def _trees(rules: Sequence[Rule], names: dict[Term, str]) -> Iterator[str]:
     for tree, members in groupby(zip(rules, rule_names(), strict=False), lambda pair: pair[0].tree):
         match tree:
             case Compound("top" | "under", (about,)):
                 named = plain_text(about) + (f" ({names[about]})" if about in names else "")
                 yield _heading(f"Which kind of {named}?" if _is_under(tree) else f"Is it {named}?")
+            case Compound("candidate", (about, *_)):
+                yield _heading(f"Is it {plain_text(about)}?")
             case Compound(_, (number,)):
                 yield _heading(f"Tree {plain_text(number)}")
             case _:

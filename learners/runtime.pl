@@ -44,11 +44,14 @@ opinions(P, Opinions) :-
     opinions_of(Learners, P, Opinions).
 
 opinions_of([Name-Trees|Learners], P, [Opinion|Later]) :-
-    verdicts_from(Trees, P, Levels),
     Opinion = opinion(Name, Levels, Scores),
-    (   Name == hmc
-    ->  vote_scores(Levels, Scores)
-    ;   verdict_scores(Levels, Scores)
+    (   own_opinion(Name, P, Levels, Scores)
+    ->  true
+    ;   verdicts_from(Trees, P, Levels),
+        (   Name == hmc
+        ->  vote_scores(Levels, Scores)
+        ;   verdict_scores(Levels, Scores)
+        )
     ),
     (   ( Learners == [] ; makes_call(Opinion) )
     ->  Later = []

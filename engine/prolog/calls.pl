@@ -7,12 +7,15 @@
             prediction_rows/3,          % +Session, +Examples, -Rows
             score_rows/3,               % +Session, +Examples, -Rows
             specific_calls/3,           % +Session, +P, -Calls
+            runners_up/3,               % +Session, +P, -Ranked
             standing/3,                 % +Session, +Opinion, -Standing
             no_call_reason/3,           % +Session, +Opinions, -Reason
+            candidate_tree/2,           % +Tree, -Class
             shortfall/3                 % +Session, +Opinion, -Reason
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module(guard, [check_goals/3]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(wording, [name_of/3, reason_text/3, standing_text/3]).
@@ -30,7 +33,7 @@ whatever has been edited.
 model_goals(_, [ predict(_, _, _), score(_, _, _), to_judge(_), opinions(_, _), makes_call(_),
                  deciding_opinion(_, _), level_claims(_, _), rule(_, _, _, _, _),
                  call_threshold(_), class_parent(_, _), class_or_ancestor(_, _), smoothing(_),
-                 term_name(_, _), label(_, _) ]).
+                 term_name(_, _), label(_, _), class_prior(_, _), wording(_, _), grounds(_, _, _) ]).
 
 %!  examples(+Session, -Examples) is det.
 
@@ -46,7 +49,9 @@ classes(Session, Classes) :-
             (   Session:class_parent(Child, Parent),
                 member(Class, [Child, Parent])
             ;   clause(Session:rule(_, _, _, Outcome, _), _),
-                ( is_list(Outcome) -> member(Class-_, Outcome) ; Class = Outcome )
+                ( is_list(Outcome) -> member(Class-_, Outcome) ; Class = Outcome ),
+                ground(Class)
+            ;   Session:class_prior(Class, _)
             ),
             Found),
     sort(Found, Classes).
@@ -97,7 +102,7 @@ note(Session, Opinions, [_|_], Text) :-
     ;   last(Opinions, Deciding),
         shortfall(Session, Deciding, Reason),
         Reason = unsure(_, Confidence, Threshold),
-        ( Deciding = opinion(hmc, _, _) -> 2 * Confidence >= Threshold ; true ),
+        ( Deciding = opinion(tilde, _, _) -> true ; 2 * Confidence >= Threshold ),
         reason_text(Session, Reason, Text)
     ).
 
@@ -130,6 +135,23 @@ specific_calls(Session, P, Calls) :-
               scorer(Scores, Class, Rule)
             ),
             Calls).
+
+%!  runners_up(+Session, +P, -Ranked) is det.
+%
+%   Confidence-Class for the three best classes that are scored but not called. A class gives way
+%   to a subclass that is as likely.
+
+runners_up(Session, P, Ranked) :-
+    once(Session:call_threshold(Threshold)),
+    findall(Confidence-Class,
+            ( Session:score(P, Class, Confidence), Confidence < Threshold, Confidence >= 0.01 ),
+            Uncalled),
+    sort(1, @>=, Uncalled, Surest),
+    findall(Confidence-Class,
+            limit(3, ( member(Confidence-Class, Surest),
+                       \+ ( member(Confidence-Child, Surest), Session:class_parent(Child, Class) )
+                     )),
+            Ranked).
 
 deciding_scores(Session, P, Scores) :-
     Session:opinions(P, Opinions),
@@ -178,9 +200,18 @@ shortfall(Session, opinion(_, Levels, Scores), Reason) :-
         \+ ( Session:class_parent(Class, Parent), memberchk(_-Parent, Ranked) )
     ->  Reason = unsure(Class, Confidence, Threshold)
     ;   last(Levels, Level),
+        \+ ( member(verdict(Tree, _, _, _), Level), candidate_tree(Tree, _) ),
         Session:level_claims(Level, Claims),
         Claims = [_, _|_]
     ->  findall(Class, member(verdict(_, _, Class, _), Claims), Classes),
         Reason = disagreement(Classes)
     ;   Reason = no_claim
     ).
+
+%!  candidate_tree(+Tree, -Class) is semidet.
+%
+%   A tree named candidate(Class, ...) judges that class alone, whatever other trees say.
+
+candidate_tree(Tree, Class) :-
+    compound(Tree),
+    compound_name_arguments(Tree, candidate, [Class|_]).

@@ -64,7 +64,7 @@ sandbox:safe_meta(protlog_explain:request(Session, Request), [Session:Goal]) :-
     atom(Session),
     nonvar(Request),
     (   ( Request = why(Asked) ; Request = prove(Asked, _) )
-    ->  Goal = (Asked, term_name(_, _), label(_, _))
+    ->  Goal = (Asked, term_name(_, _), label(_, _), wording(_, _))
     ;   model_goals(Session, Goals),
         comma_list(Goal, Goals)
     ).

@@ -6,10 +6,11 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module(calls, [no_call_reason/3, shortfall/3, specific_calls/3, standing/3]).
+:- use_module(calls, [candidate_tree/2, no_call_reason/3, shortfall/3, specific_calls/3, standing/3]).
 :- use_module(dependencies, [conjuncts/2]).
 :- use_module(problems, [problem/2]).
 :- use_module(prover, [prove/3]).
+:- use_module(wording, [support_parts/3]).
 
 /** <module> Why a protein got its calls, or did not get a class
 
@@ -22,7 +23,8 @@ An explanation is the one structure from which text, JSON and Prolog output are 
   - Learners holds answered(Learner) or declined(Learner, Reason) for each learner asked.
   - Decisions holds decision(Tree, Rule, Outcome, Support, Steps, Failures) for each tree asked.
     Steps prove the rule; Failures are the tests that stopped the rules before it; for a tree of
-    an ensemble, only the first three.
+    an ensemble, only the first three. For a candidate class, Steps end with context(Goal) for each
+    further piece of evidence that the model's grounds/3 lists.
   - Votes holds, for an ensemble, vote(Class, For, Trees, Carriers) for each class in question:
     For of its Trees give the class at least half of their leaf. Carriers holds Count-Step for
     the facts on which those trees relied, and then Count-Failure for their failed tests.
@@ -80,6 +82,10 @@ why_not(Session, P, Class, Reason) :-
     (   Session:score(P, Class, Confidence),
         Session:call_threshold(Threshold)
     ->  Reason = unsure(Class, Confidence, Threshold)
+    ;   clause(Session:rule(Tree, _, _, Outcome, _), _),
+        var(Outcome),
+        candidate_tree(Tree, _)
+    ->  Reason = no_evidence(Class)
     ;   \+ ( Session:class_or_ancestor(Named, Class), concludes(Session, Named) )
     ->  Reason = no_rule(Class)
     ;   first_unscored(Session, P, Class, Blocker),
@@ -117,7 +123,14 @@ decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failure
     append(Earlier, [rule(Rule, Outcome, Support)-Deciding|_], Rules),
     Session:Deciding,
     !,
-    once(prove(Session, Deciding, Steps)),
+    once(prove(Session, Deciding, Proof)),
+    findall(context(Goal),
+            ( candidate_tree(Tree, Class),
+              Session:grounds(P, Class, Goal),
+              \+ ( member(Step, Proof), arg(1, Step, Goal) )
+            ),
+            Context),
+    append(Proof, Context, Steps),
     (   Tree = tree(_)
     ->  Most = 3
     ;   Most = infinite
@@ -191,8 +204,9 @@ misses(_, _, _, []).
 
 % Rules that are sure enough for a call come first; of those, the ones that nearly apply.
 nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-
+    support_parts(Support, Record, Confidence),
     (   Session:call_threshold(Threshold),
-        Support >= Threshold
+        Confidence >= Threshold
     ->  Sure = 1
     ;   Sure = 0
     ),
@@ -200,8 +214,8 @@ nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-
     ->  Near = 1
     ;   Near = 0
     ),
-    (   subsumes_term(_/_, Support)
-    ->  Support = Right/_
+    (   Record = Right/_
+    ->  true
     ;   Right = 0
     ).
 

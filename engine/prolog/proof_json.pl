@@ -2,6 +2,8 @@
           [ explanation_json/3          % +Session, +Explanation, -Json
           ]).
 :- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(calls, [runners_up/3]).
 :- use_module(wording).
 
 /** <module> Explanations in the shape of JSON
@@ -21,8 +23,11 @@ explanation_json(Session, Explanation, json(Pairs)) :-
     maplist(standing_json(Session), Learners, LearnersJson),
     maplist(vote_json(Session), Votes, VotesJson),
     maplist(miss_json(Session), Misses, MissesJson),
+    runners_up(Session, P, Ranked),
+    findall(json([class-Runner, confidence-Confidence]), member(Confidence-Runner, Ranked), RunnersJson),
     Pairs = [ protein-P, class-Class, answer-Kind, reason-Reason, text-Text, calls-CallsJson,
-              learners-LearnersJson, decisions-DecisionsJson, votes-VotesJson, misses-MissesJson ].
+              learners-LearnersJson, decisions-DecisionsJson, votes-VotesJson, misses-MissesJson,
+              runners_up-RunnersJson ].
 
 answer_parts(called, [], json(null), json(null)).
 answer_parts(called, [Class], Class, json(null)).
@@ -56,7 +61,13 @@ carrier_json(Session, Count-Carrier, json([trees-Count|Pairs])) :-
 decision_json(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), json(Pairs)) :-
     maplist(step_json(Session), Steps, StepsJson),
     maplist(failure_json(Session), Failures, FailuresJson),
-    rule_pairs(Tree, Rule, Outcome, Support, Pairs, [proof-StepsJson, failed-FailuresJson]).
+    decision_text(Session, Tree, Outcome, Text),
+    (   is_list(Outcome)
+    ->  format(atom(Record), 'like ~w training examples', [Support])
+    ;   support_text(Support, Record)
+    ),
+    rule_pairs(Tree, Rule, Outcome, Support, Pairs,
+               [text-Text, record-Record, proof-StepsJson, failed-FailuresJson]).
 
 miss_json(Session, miss(Tree, Rule, Outcome, Support, Obstacle), json(Pairs)) :-
     (   Obstacle == outranked
@@ -70,8 +81,8 @@ rule_pairs(Tree, Rule, Counts, Seen, Pairs, Rest) :-
     !,
     Pairs = [tree-Tree, rule-Rule, counts-json(Counts), seen-Seen|Rest].
 rule_pairs(Tree, Rule, Outcome, Support, Pairs, Rest) :-
-    Confidence is float(Support),
-    (   Support = Right/Seen
+    support_parts(Support, Record, Confidence),
+    (   Record = Right/Seen
     ->  true
     ;   Right = json(null),
         Seen = json(null)

@@ -4,6 +4,7 @@
           ]).
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(calls, [candidate_tree/2, runners_up/3]).
 :- use_module(explanation, [nearly_held/1]).
 :- use_module(wording).
 
@@ -22,35 +23,64 @@ print_explanation(Session, Explanation, Detail) :-
            ( standing_text(Session, Standing, Line), format('  ~w~n', [Line]) )),
     forall(member(Vote, Votes), print_vote(Session, Vote, Detail)),
     forall(( member(Decision, Decisions),
-             ( Detail == full -> true ; \+ moot(Session, P, Decision) )
+             ( Detail == full -> true ; \+ moot(Session, Explanation, Decision) )
            ),
            print_decision(Session, Decision, Answer, Detail)),
+    print_runners_up(Session, P, Answer, Decisions),
     (   Misses == []
     ->  true
     ;   format('~nThe rules that could have given it:~n'),
         print_some(Misses, Detail, 5, 2, print_miss(Session))
     ).
 
-% One tree of many, or the choice among the subclasses of a class that was not called.
+% One tree of many, the choice among the subclasses of a class that was not called, or a candidate
+% that the answer does not name.
 moot(_, _, decision(tree(_), _, _, _, _, _)).
-moot(Session, P, decision(under(Parent), _, _, _, _, _)) :-
+moot(Session, Explanation, decision(under(Parent), _, _, _, _, _)) :-
+    arg(1, Explanation, P),
     \+ Session:predict(P, Parent, _).
+moot(_, explanation(_, Answer, Calls, _, _, _, _), decision(Tree, _, _, _, _, _)) :-
+    candidate_tree(Tree, Class),
+    \+ memberchk(Answer, [called(Class), not_called(Class, _), no_call(unsure(Class, _, _))]),
+    \+ ( Answer \= not_called(_, _), memberchk(call(Class, _, _), Calls) ).
+
+print_runners_up(Session, P, Answer, Decisions) :-
+    (   Answer \= not_called(_, _),
+        member(decision(Tree, _, _, _, _, _), Decisions),
+        candidate_tree(Tree, _),
+        runners_up(Session, P, Ranked),
+        Ranked = [_|_]
+    ->  format('~nRunners-up:~n'),
+        forall(( member(Confidence-Class, Ranked),
+                 titled(Session, Class, Title),
+                 confidence_text(Confidence, Shown)
+               ),
+               format('  ~w ~w~n', [Shown, Title]))
+    ;   true
+    ).
 
 print_decision(Session, decision(Tree, Rule, Outcome, Support, Steps, Failures), Answer, Detail) :-
     (   is_list(Outcome)
     ->  print_leaf(Session, Tree, Rule, Outcome, Support, Detail)
-    ;   question_text(Session, Tree, Outcome, Question),
+    ;   decision_text(Session, Tree, Outcome, Question),
         support_text(Support, Record),
         format('~n~w~n  by rule ~w, ~w~n', [Question, Rule, Record])
     ),
-    (   Steps == []
+    partition(subsumes_term(context(_)), Steps, Context, Proof),
+    (   Proof == []
     ->  format('  which applies when no earlier rule does~n')
     ;   format('  because~n'),
-        print_steps(Session, Steps, 4)
+        print_steps(Session, Proof, 4)
+    ),
+    (   Context == []
+    ->  true
+    ;   format('  and this is known too~n'),
+        forall(( member(Step, Context), step_text(Session, Step, Text) ), format('    ~w~n', [Text]))
     ),
     (   Failures == []
     ->  true
-    ;   Outcome = not(_), Detail == short, Answer \= no_call(no_claim)
+    ;   Detail == short,
+        ( Outcome = not(_), Answer \= no_call(no_claim) ; candidate_tree(Tree, _), Answer == called )
     ->  length(Failures, Count),
         format('  earlier tests that failed: ~d~n', [Count])
     ;   format('  after these tests failed~n'),
@@ -83,27 +113,16 @@ print_carrier(Session, Count-Step) :-
     format('  ~d by ', [Count]),
     print_steps(Session, [Step], 0).
 
-question_text(Session, top(Class), Outcome, Text) :-
-    ( Outcome == Class -> Reply = 'Yes' ; Outcome == not(Class) -> Reply = 'No' ),
-    !,
-    titled(Session, Class, Title),
-    format(atom(Text), 'Is it ~w? ~w', [Title, Reply]).
-question_text(Session, Tree, Outcome, Text) :-
-    (   Outcome = only(_)
-    ->  Reply = 'None in particular'
-    ;   titled(Session, Outcome, Reply)
-    ),
-    (   Tree = under(Parent)
-    ->  format(atom(Text), 'Which kind of ~w? ~w', [Parent, Reply])
-    ;   format(atom(Text), 'Which class? ~w', [Reply])
-    ).
-
 print_miss(Session, miss(_, Rule, Outcome, Support, Obstacle)) :-
     (   Obstacle == outranked
     ->  Why = 'it holds, but a rule above decided first'
     ;   failure_text(Session, Obstacle, Why)
     ),
-    format('  ~w for ~w (~w): ~w~n', [Rule, Outcome, Support, Why]).
+    (   Support = record(Record, _)
+    ->  true
+    ;   Record = Support
+    ),
+    format('  ~w for ~w (~w): ~w~n', [Rule, Outcome, Record, Why]).
 
 print_failure(Session, Failure) :-
     failure_text(Session, Failure, Text),

@@ -72,6 +72,9 @@ bad_conclusion(_, Outcome, Support, 'the confidence ~q is not a number from 0 to
     \+ is_list(Outcome),
     \+ is_confidence(Support).
 
+is_confidence(record(Record, Confidence)) :-
+    is_confidence(Record),
+    is_confidence(Confidence).
 is_confidence(Right/Seen) :-
     number(Right),
     number(Seen),

@@ -2,6 +2,7 @@
           [ open_session/3,             % +Session, +Trusted, -Done
             close_session/2,            % +Session, -Done
             declare/3,                  % +Session, +Indicators, -Done
+            forget/3,                   % +Session, +Indicators, -Done
             predicates/2,               % +Session, -Indicators
             relations/2,                % +Session, -Indicators
             local_predicate/2,          % +Session, ?Head
@@ -63,6 +64,14 @@ private_module(Session, Module) :-
 
 declare(Session, Indicators, done) :-
     forall(member(Indicator, Indicators), dynamic(Session:Indicator)).
+
+%!  forget(+Session, +Indicators, -Done) is det.
+%
+%   Remove every clause of some of the session's own predicates.
+
+forget(Session, Indicators, done) :-
+    forall(( member(Name/Arity, Indicators), functor(Head, Name, Arity), local_predicate(Session, Head) ),
+           retractall(Session:Head)).
 
 %!  local_predicate(+Session, ?Head) is nondet.
 %

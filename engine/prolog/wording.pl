@@ -7,6 +7,9 @@
             reason_text/3,              % +Session, +Reason, -Text
             standing_text/3,            % +Session, +Standing, -Text
             answer_text/3,              % +Session, +Explanation, -Text
+            decision_text/4,            % +Session, +Tree, +Outcome, -Text
+            confidence_text/2,          % +Confidence, -Text
+            support_parts/3,            % +Support, -Record, -Confidence
             support_text/2              % +Support, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -70,7 +73,7 @@ step_text(Session, absent(Goal), Text) :-
 step_text(Session, Step, Text) :-
     arg(1, Step, Goal),
     (   ground(Goal),
-        holds(Goal, Parts)
+        holds(Session, Goal, Parts)
     ->  sentence(Session, Parts, Text)
     ;   findall(Name, ( compound(Goal), arg(_, Goal, Term), name_of(Session, Term, Name) ), Names),
         atomic_list_concat(Names, '; ', Text)
@@ -78,6 +81,14 @@ step_text(Session, Step, Text) :-
 
 %!  failure_text(+Session, +Failure, -Text) is det.
 
+failure_text(Session, failed([], Goal), Text) :-
+    copy_term(Goal, Copy),
+    Session:wording(not(Copy), Parts),
+    Copy =@= Goal,
+    is_list(Parts),
+    ground(Parts),
+    !,
+    sentence(Session, Parts, Text).
 failure_text(Session, failed([], Goal), Text) :-
     fails(Template, Parts),
     subsumes_term(Template, Goal),
@@ -102,9 +113,16 @@ failure_text(Session, failed(Steps, Goal), Text) :-
 
 premise_text(Session, Step, Text) :-
     arg(1, Step, Goal),
-    (   ( Step = absent(_) ; ground(Goal), holds(Goal, _) )
+    (   ( Step = absent(_) ; ground(Goal), holds(Session, Goal, _) )
     ->  step_text(Session, Step, Text)
     ;   goal_text(Goal, Text)
+    ).
+
+% A rules file words its own predicates, with wording(Goal, Parts) and wording(not(Goal), Parts).
+holds(Session, Goal, Parts) :-
+    (   Session:wording(Goal, Parts),
+        is_list(Parts)
+    ;   holds(Goal, Parts)
     ).
 
 holds(blastmatchGo(_, Term, Share), [percent(Share), 'of the close homologs have', term(Term)]).
@@ -147,6 +165,9 @@ part_text(Session, term(Term), Text) :-
     name_of(Session, Term, Name),
     !,
     format(atom(Text), '"~w" (~w)', [Name, Term]).
+part_text(Session, class(Class), Text) :-
+    !,
+    titled(Session, Class, Text).
 part_text(_, percent(Share), Text) :-
     number(Share),
     !,
@@ -176,6 +197,7 @@ reason_text(Session, disagreement(Classes), Text) :-
 reason_text(Session, all_declined(Standings), Text) :-
     maplist(standing_text(Session), Standings, Texts),
     atomic_list_concat(Texts, '; ', Text).
+reason_text(_, no_evidence(_), 'no evidence points to this class').
 reason_text(_, no_rule(_), 'no rule gives this class').
 reason_text(Session, not_chosen(Class), Text) :-
     titled(Session, Class, Title),
@@ -228,16 +250,60 @@ answer_format(not_called(Class, Reason), Session, Calls, Called, Format, Argumen
         Arguments = [Title, Why, Called]
     ).
 
+%!  decision_text(+Session, +Tree, +Outcome, -Text) is det.
+%
+%   The question that a tree is asked, and its answer.
+
+decision_text(_, _, Outcome, 'Which classes?') :-
+    is_list(Outcome),
+    !.
+decision_text(Session, top(Class), Outcome, Text) :-
+    ( Outcome == Class -> Reply = 'Yes' ; Outcome == not(Class) -> Reply = 'No' ),
+    !,
+    titled(Session, Class, Title),
+    format(atom(Text), 'Is it ~w? ~w', [Title, Reply]).
+decision_text(Session, Tree, Outcome, Text) :-
+    (   Outcome = only(_)
+    ->  Reply = 'None in particular'
+    ;   titled(Session, Outcome, Reply)
+    ),
+    (   Tree = under(Parent)
+    ->  format(atom(Text), 'Which kind of ~w? ~w', [Parent, Reply])
+    ;   functor(Tree, candidate, _)
+    ->  format(atom(Text), 'Is it ~w?', [Reply])
+    ;   format(atom(Text), 'Which class? ~w', [Reply])
+    ).
+
+%!  support_parts(+Support, -Record, -Confidence) is det.
+%
+%   Support is a confidence, Right/Seen or record(Right/Seen, Confidence). Record is Right/Seen or
+%   `none`.
+
+support_parts(record(Record, Stated), Record, Confidence) :-
+    !,
+    Confidence is float(Stated).
+support_parts(Support, Record, Confidence) :-
+    Confidence is float(Support),
+    (   Support = _/_
+    ->  Record = Support
+    ;   Record = none
+    ).
+
 %!  support_text(+Support, -Text) is det.
 
 support_text(Support, Text) :-
-    Confidence is float(Support),
+    support_parts(Support, Record, Confidence),
     confidence_text(Confidence, Shown),
-    (   Support = Right/Seen
+    (   Support = record(Right/Seen, _)
+    ->  format(atom(Text), 'confidence ~w: ~w of ~w such cases were right', [Shown, Right, Seen])
+    ;   Record = Right/Seen
     ->  format(atom(Text), 'right for ~w of ~w training examples (~w)', [Right, Seen, Shown])
     ;   format(atom(Text), 'confidence ~w', [Shown])
     ).
 
-% Rounded down, so that 0.749 is not shown as reaching 0.75, nor 0.996 as certain.
+%!  confidence_text(+Confidence, -Text) is det.
+%
+%   Rounded down, so that 0.749 is not shown as reaching 0.75, nor 0.996 as certain.
+
 confidence_text(Confidence, Text) :-
     format(atom(Text), '~2f', [floor(Confidence * 100 + 1.0e-9) / 100.0]).

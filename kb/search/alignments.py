@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 Alignments: TypeAlias = NDArray[np.void]
 
+# A span is the number of a sequence's residues from the alignment's first to its last.
 ALIGNMENT = np.dtype(
     [("query", "i4"), ("subject", "i4"), ("identity", "f8"), ("evalue", "f8"), ("bitscore", "f8")]
+    + [(span, "i4") for span in ("query_span", "subject_span")]
 )
 LARGEST_EVALUE = 1e-3
 _BEST_KEPT = 100

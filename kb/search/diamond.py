@@ -13,7 +13,8 @@ from protlog.kb.search.alignments import ALIGNMENT, LARGEST_EVALUE, Alignments, 
 
 _SETTINGS = (
     f"--very-sensitive --evalue {LARGEST_EVALUE} --max-target-seqs 0 --block-size 0.2 "
-    "--index-chunks 4 --ignore-warnings --outfmt 6 qseqid sseqid pident evalue bitscore"
+    "--index-chunks 4 --ignore-warnings --outfmt 6 qseqid sseqid pident evalue bitscore "
+    "qend send qstart sstart"
 ).split()
 _QUERIES_PER_RUN = 5000
 
@@ -36,9 +37,17 @@ def align(queries: Sequence[str], subjects: Sequence[str], threads: int) -> Alig
             files = "--query", _numbered_fasta(queries, numbers, Path(scratch)), "--out", table
             _run("blastp", "--db", database, *files, "--threads", threads, *_SETTINGS)
             if table.stat().st_size:
-                found.append(worth_keeping(np.loadtxt(table, ALIGNMENT, ndmin=1)))
+                found.append(worth_keeping(_read(table)))
             bar.update(len(numbers))
     return np.concatenate(found)
+
+
+def _read(table: Path) -> Alignments:
+    rows = np.loadtxt(table, [*ALIGNMENT.descr, ("starts", "i4", 2)], ndmin=1)
+    found: Alignments = rows[list(ALIGNMENT.names or ())].astype(ALIGNMENT)
+    found["query_span"] -= rows["starts"][:, 0] - 1
+    found["subject_span"] -= rows["starts"][:, 1] - 1
+    return found
 
 
 def _numbered_fasta(sequences: Sequence[str], numbers: range, folder: Path) -> Path:

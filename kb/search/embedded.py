@@ -103,9 +103,10 @@ class _Search:
         found, table, packed = found[significant], table[significant], pack([query])
         table[:, 1] += packed.starts[0]
         table[:, 2] += self._subjects.starts[found["subject"]]
-        found["identity"] = identities(
+        found["identity"], spans = identities(
             packed.residues, self._subjects.residues, table, self._longest
         )
+        found["query_span"], found["subject_span"] = spans.T
         return worth_keeping(np.concatenate([earlier, found]))
 
     def _search_space(self, length: int) -> float:

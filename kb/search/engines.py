@@ -5,12 +5,16 @@ from __future__ import annotations
 import logging
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from protlog.kb.errors import InputError
 from protlog.kb.formats.blast import Hit
+
+if TYPE_CHECKING:
+    from protlog.kb.search.alignments import Alignments
 
 LONGEST_SEQUENCE = 100_000
 
@@ -50,15 +54,31 @@ def search(
     Both mappings give upper-case sequences by id. Hits come by query, best first, one for each
     pair. A protein that is on both sides finds itself. Results are cached by content.
     """
+    query_ids, subject_ids = list(queries), list(subjects)
+    ours, theirs = searchable(queries), searchable(subjects)
+    return [
+        Hit(query_ids[query], subject_ids[subject], *scores, len(ours[query]), len(theirs[subject]))  # type: ignore[call-arg]
+        for query, subject, *scores, _, _ in alignments(ours, theirs, engine, threads).tolist()
+    ]
+
+
+def alignments(
+    queries: Sequence[str],
+    subjects: Sequence[str],
+    engine: Engine | None = None,
+    threads: int | None = None,
+) -> Alignments:
+    """The hits of `search` as a table, for `searchable` sequences. An empty one has no hit."""
     import numpy as np
     from joblib import cpu_count
 
     from protlog.kb.cache import cached, text_digest
+    from protlog.kb.search.alignments import ALIGNMENT
 
-    if not (queries and subjects):
-        return []
+    ours, theirs = (list(filter(None, side)) for side in (queries, subjects))
+    if not (ours and theirs):
+        return np.empty(0, ALIGNMENT)
     chosen = engine or Engine.best_installed()
-    ours, theirs = searchable(queries), searchable(subjects)
 
     def compute(path: Path) -> None:
         if chosen is Engine.DIAMOND:
@@ -70,11 +90,10 @@ def search(
         np.save(path, align(ours, theirs, threads or cpu_count()))
 
     key = text_digest([str(_METHOD), chosen.with_version(), *map(text_digest, (ours, theirs))])
-    query_ids, subject_ids = list(queries), list(subjects)
-    return [
-        Hit(query_ids[query], subject_ids[subject], *scores, len(ours[query]), len(theirs[subject]))  # type: ignore[call-arg]
-        for query, subject, *scores in np.load(cached(f"hits/{key}.npy", compute)).tolist()
-    ]
+    found: Alignments = np.load(cached(f"hits/{key}-spans.npy", compute))
+    for column, side in (("query", queries), ("subject", subjects)):
+        found[column] = np.flatnonzero(list(map(len, side)))[found[column]]
+    return found
 
 
 def searchable(sequences: Mapping[str, str]) -> list[str]:

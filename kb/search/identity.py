@@ -1,4 +1,4 @@
-"""The identity of an optimal local alignment, given its score and where it ends.
+"""The identity and extent of an optimal local alignment, given its score and where it ends.
 
 Working back from the end until that score is reached takes only a band of the matrix, and less
 time than Opal's own traceback.
@@ -21,22 +21,24 @@ _FIRST_DROP_OFF = 30
 @njit(cache=True, nogil=True)
 def identities(
     queries: Residues, subjects: Residues, alignments: Integers, longest: int
-) -> NDArray[np.float64]:
-    """A percentage for each row of score, last position in the queries and last in the subjects."""
-    found = np.empty(len(alignments))
+) -> tuple[NDArray[np.float64], Integers]:
+    """A percentage and two spans for each row of score, end in the queries and in the subjects."""
+    found, spans = np.empty(len(alignments)), np.empty((len(alignments), 2), np.int64)
     rows = np.empty((longest + 2, 2), np.int64)
     for n, (score, query_end, subject_end) in enumerate(alignments):
         query, subject = queries[query_end::-1], subjects[subject_end::-1]
         drop_off, cell = _FIRST_DROP_OFF // 2, 0
         while cell < score * _SCORE and drop_off <= 2 * score:
             drop_off *= 2
-            cell = _best_cell(query, subject, score * _SCORE, drop_off * _SCORE, rows)
+            cell = _best_cell(query, subject, score * _SCORE, drop_off * _SCORE, rows, spans[n])
         found[n] = 100 * (cell % _COLUMN) / (cell % _SCORE // _COLUMN)
-    return found
+    return found, spans
 
 
 @njit(cache=True, nogil=True)
-def _best_cell(query: Residues, subject: Residues, goal: int, drop_off: int, row: Integers) -> int:
+def _best_cell(
+    query: Residues, subject: Residues, goal: int, drop_off: int, row: Integers, spans: Integers
+) -> int:
     """Gotoh's recurrence from the first pair on, over the cells within `drop_off` of the best."""
     best, first, stop = 0, 0, 0
     for i, letter in enumerate(query):
@@ -53,7 +55,8 @@ def _best_cell(query: Residues, subject: Residues, goal: int, drop_off: int, row
             cell = max(diagonal + _PAIRS[letter, other], down, across)
             row[at, 0], row[at, 1] = cell, max(cell + _OPEN, down + _EXTEND)
             diagonal, across = above, max(cell + _OPEN, across + _EXTEND)
-            best = max(best, cell)
+            if cell > best:
+                best, spans[0], spans[1] = cell, i + 1, j + 1
             j += 1
         stop = j
         while first < stop and row[first, 0] < floor:

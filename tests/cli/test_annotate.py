@@ -124,7 +124,7 @@ def test_bad_facts_are_refused_and_the_earlier_output_is_kept(annotate, write, f
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda text: text.replace("rules_format(1)", "rules_format(9)"), "are in format 9"),
+        (lambda text: text.replace("rules_format(2)", "rules_format(9)"), "are in format 9"),
         (
             lambda text: text.replace("interpro(P, kinase)", "intrepro(P, kinase)"),
             "mean interpro/2?",

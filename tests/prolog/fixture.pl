@@ -9,6 +9,7 @@
 session(Text, Session) :-
     gensym(test_session_, Session),
     open_session(Session, false, _),
+    declare(Session, [wording/2], _),
     tmp_file_stream(utf8, Path, Out),
     write(Out, Text),
     close(Out),

@@ -1,0 +1,77 @@
+"""Evidence that depends on a model as well as on a protein, such as hits among its prototypes.
+
+Such a model states `pair_evidence(Method, Digest, Predicates)`. The method is an entry point of
+the group `protlog.pair_evidence`, and its facts are made whenever the model meets proteins.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from protlog.engine.session import Session
+from protlog.kb.errors import InputError
+from protlog.kb.terms import Predicate, Term, Var, compound
+
+if TYPE_CHECKING:
+    from protlog.kb.search.engines import Engine
+    from protlog.kb.store import KnowledgeBase
+
+COMPARED = Predicate("compared", 2)
+"""Says that the facts hold a protein's pair evidence for the model with some digest."""
+
+
+class Search(NamedTuple):
+    """How sequences are compared. None leaves a default."""
+
+    engine: Engine | None = None
+    threads: int | None = None
+
+
+@dataclass
+class Inputs:
+    """What a method is given. It returns a knowledge base of the facts that it made."""
+
+    examples: list[Term]
+    search: Search
+    _session: Session
+    _store: KnowledgeBase | None
+
+    def facts(self, name: str, arity: int) -> list[tuple[Any, ...]]:
+        """The arguments of each fact, whether of the model's data section or of the proteins."""
+        predicate = Predicate(name, arity)
+        if self._store is not None and predicate in self._store.relations:
+            return list(self._store.facts(predicate))
+        self._session.declare([predicate])
+        arguments = tuple(Var(f"A{n}") for n in range(arity))
+        rows: Any = self._session.solutions(arguments, compound(name, *arguments))
+        return list(rows)
+
+
+class PairEvidence(NamedTuple):
+    method: str
+    digest: Term
+    predicates: tuple[Predicate, ...]
+
+    @classmethod
+    def of(cls, session: Session) -> PairEvidence | None:
+        """What the rules in a session ask for, if anything."""
+        for method, digest, listed in Inputs([], Search(), session, None).facts("pair_evidence", 3):
+            return cls(method, digest, (COMPARED, *(Predicate(*each.args) for each in listed)))
+        return None
+
+    def add_to(
+        self, session: Session, examples: list[Term], search: Search, store: KnowledgeBase | None
+    ) -> KnowledgeBase:
+        """Facts saved earlier are replaced, since the model's data may have been edited."""
+        from importlib.metadata import entry_points
+
+        methods = entry_points(group="protlog.pair_evidence")
+        if self.method not in methods.names:
+            raise InputError(f"these rules need the method {self.method}. Upgrade protlog.")
+        made: KnowledgeBase = methods[self.method].load()(Inputs(examples, search, session, store))
+        made.add(COMPARED.name, examples, [self.digest] * len(examples))
+        session.call("session", "forget", tuple(each.as_term() for each in self.predicates))
+        blocks = (block for each in made.relations for block in made.clauses(each))
+        session.load_text(blocks, "the pair evidence", "facts")
+        return made

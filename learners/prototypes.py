@@ -1,0 +1,67 @@
+"""Prototypes: the labelled proteins that a model carries, to compare new proteins with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from protlog.engine.pairs import Inputs
+from protlog.kb.labels import Labels
+from protlog.kb.store import KnowledgeBase
+from protlog.kb.symbols import order_key
+from protlog.kb.terms import Predicate, Term, compound, plain_text
+
+SEQUENCE = Predicate("sequence", 2)
+GENOME = Predicate("genome", 2)
+
+
+@dataclass
+class Prototypes:
+    """Parallel lists. A protein with no sequence has an empty one, and so has no homolog."""
+
+    ids: list[Term]
+    genomes: list[Term]
+    classes: list[frozenset[Term]]
+    """As they were stated, without their ancestors."""
+    sequences: list[str]
+
+    @classmethod
+    def of(cls, kb: KnowledgeBase, labels: Labels) -> Prototypes:
+        genomes = {fact[0]: fact[1] for fact in kb.facts(GENOME)}
+        ids = list(labels)
+        return cls(
+            ids,
+            [genomes.get(each, "") for each in ids],
+            list(labels.values()),
+            sequences_of(ids, list(kb.facts(SEQUENCE))),
+        )
+
+    @classmethod
+    def read(cls, inputs: Inputs) -> Prototypes:
+        """From the data section of a running model."""
+        rows = inputs.facts("prototype", 4)
+        return cls(
+            [row[0] for row in rows],
+            [row[1] for row in rows],
+            [frozenset(row[2]) for row in rows],
+            [_residues(row[3]) for row in rows],
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def text(self) -> str:
+        classes = (tuple(sorted(each, key=order_key)) for each in self.classes)
+        rows = zip(self.ids, self.genomes, classes, self.sequences, strict=True)
+        facts = "".join(f"{compound('prototype', *row)}.\n" for row in rows)
+        return f"% prototype(Id, Genome, Classes, Sequence)\n{facts}"
+
+
+def sequences_of(proteins: Sequence[Term], facts: Sequence[tuple[Term, ...]]) -> list[str]:
+    """Each protein's residues in the `sequence/2` facts, or "" where it has none."""
+    stated = {fact[0]: fact[1] for fact in facts}
+    return [_residues(stated.get(each, "")) for each in proteins]
+
+
+def _residues(term: Term) -> str:
+    return str(getattr(term, "text", None) or plain_text(term)).upper().rstrip("*")

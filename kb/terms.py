@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 
 class Predicate(NamedTuple):
@@ -22,9 +22,26 @@ class Predicate(NamedTuple):
         return Compound("/", (self.name, self.arity))
 
 
-@dataclass(frozen=True, slots=True)
 class Var:
+    """There is one object for each name, so that hashing and comparing take no Python call."""
+
+    __slots__ = ("name",)
+    __match_args__ = ("name",)
+    _named: ClassVar[dict[str, "Var"]] = {}
     name: str
+
+    def __new__(cls, name: str) -> "Var":
+        if name not in cls._named:
+            variable = super().__new__(cls)
+            variable.name = name
+            cls._named.setdefault(name, variable)
+        return cls._named[name]
+
+    def __reduce__(self) -> tuple[type["Var"], tuple[str]]:
+        return Var, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"Var({self.name!r})"
 
 
 @dataclass(frozen=True, slots=True)

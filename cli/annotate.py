@@ -1,7 +1,6 @@
 """`protlog annotate`: run a rules file on a genome, or on its facts."""
 
 import logging
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,12 +8,15 @@ from typer import Option
 
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.errors import InputError
+from protlog.report.exports.settings import ExportSettings, Format
 
 log = logging.getLogger(__name__)
 
-
-class Format(StrEnum):
-    TSV = "tsv"
+Into = Annotated[
+    Path | None,
+    Option(help="gff3, genbank: the file to add calls to. [default: the genome, or --genes]"),
+]
 
 
 @inputs.with_evidence_options
@@ -23,6 +25,15 @@ def annotate(
     files: inputs.Genomes,
     threshold: options.Threshold = None,
     format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TSV,
+    review: Annotated[
+        Path | None, Option(help="Write only what was accepted in this review by `protlog serve`.")
+    ] = None,
+    into: Into = None,
+    taxon: Annotated[int | None, Option(min=1, help="gaf: the NCBI taxon id.")] = None,
+    assigned_by: Annotated[str, Option(help="gaf: your group's name with GO.")] = "protlog",
+    gaf_reference: Annotated[
+        str | None, Option(metavar="ID", help="gaf: a GO_REF, PMID or DOI. [default: the rules]")
+    ] = None,
     save_facts: Annotated[
         Path | None, Option(help="Keep the facts that were used, as a file for stock swipl.")
     ] = None,
@@ -37,13 +48,21 @@ def annotate(
 ) -> None:
     """Call a class for each protein, by running the rules in SWI-Prolog."""
     from protlog.cli.shortcut import Settings, open_annotator
+    from protlog.engine.survey import Survey
     from protlog.kb.files import writing
-    from protlog.report.predictions import write_predictions
+    from protlog.report.exports.export import checked, export, open_review
 
+    for each in (output, save_facts):
+        options.refuse_overwriting(each, [review, into])
+    given = ExportSettings(into, taxon, assigned_by, gaf_reference)
+    wanted = checked(format_, given, review is not None, [*files, known["genes"]])
+    if into and not wanted.into:
+        raise InputError("--into names a genome to add calls to. Give --format gff3 or genbank.")
     settings = Settings(threshold, any_evidence, trust, time_limit)
     with open_annotator(rules, files, known, settings, save_facts, output) as annotator:
-        rows = annotator.rows()
-    with writing(output) as out:
-        write_predictions(rows, out)
-    called = {row.protein for row in rows if row.confidence is not None}
-    log.info(f"Called {len(called)} of {len(annotator.examples)}.")
+        survey = Survey(annotator)
+        decisions = open_review(review, survey) if review else None
+        with writing(output) as out:
+            count = export(survey, format_, out, wanted, review=decisions, least=threshold or 0)
+    verb = "Accepted classes for" if review else "Scored" if format_ is Format.CAFA else "Called"
+    log.info(f"{verb} {count} of {len(annotator.examples)}.")

@@ -85,7 +85,8 @@ class Annotator:
         time_limit: float = DEFAULT_TIME_LIMIT,
         search: Search | None = None,
     ) -> None:
-        self._session = session = Session(trust, time_limit)
+        self.session = session = Session(trust, time_limit)
+        self.rules, self.facts = rules, facts
         self._source = "rules.pl" if isinstance(rules, RulesText) else str(rules)
         try:
             text = rules.text if isinstance(rules, RulesText) else read_text(rules)
@@ -124,11 +125,13 @@ class Annotator:
         self.close()
 
     def close(self) -> None:
-        self._session.close()
+        self.session.close()
 
     def rows(self) -> list[Prediction]:
         """At least one row for every protein, in the order of the facts."""
-        return [_prediction(*row) for row in self._for_each_example("prediction_rows")]
+        return [
+            _prediction(*row) for row in self.for_each(self.examples, "calls", "prediction_rows")
+        ]
 
     def predictions(self) -> pd.DataFrame:
         """`rows` as a frame, with the columns of `protlog annotate`."""
@@ -136,24 +139,24 @@ class Annotator:
 
     def scores(self) -> list[Score]:
         """Every answer of `score/3`."""
-        return [Score(*row) for row in self._for_each_example("score_rows")]
+        return [Score(*row) for row in self.for_each(self.examples, "calls", "score_rows")]
 
     def explain(self, protein: Term, class_: Term | None = None, full: bool = False) -> Explanation:
         """Why a protein has its calls; or, given a class, why it has or lacks that one."""
-        example = _named(protein, self.examples, "protein", "the facts")
+        example = named(protein, self.examples, "protein", "the facts")
         question: Term = "calls"
         if class_ is not None:
-            question = compound("class", _named(class_, self._classes(), "class", "the rules"))
-        job = self._session.limited(
+            question = compound("class", named(class_, self.classes(), "class", "the rules"))
+        job = self.session.limited(
             "explain", "renderings", example, question, "full" if full else "short"
         )
         text, json, prolog = bridge.run(job).result
-        return Explanation(text, _as_json(json), prolog)
+        return Explanation(text, as_json(json), prolog)
 
     def _load_facts(
         self, facts: FilePath | Iterable[FilePath] | KnowledgeBase, needed: frozenset[Predicate]
     ) -> list[Term]:
-        session, selected = self._session, None
+        session, selected = self.session, None
         if hasattr(facts, "relations"):
             kb: Any = facts
             session.load_store(kb, needed)
@@ -175,23 +178,22 @@ class Annotator:
             )
         return examples
 
-    def _for_each_example(self, goal: str) -> list[Any]:
-        threads = min(os.cpu_count() or 1, 1 + len(self.examples) // _LEAST_EXAMPLES_PER_THREAD)
-        size = -(-len(self.examples) // threads) or 1
-        shards = [
-            self.examples[start : start + size] for start in range(0, len(self.examples), size)
-        ]
-        jobs = [self._job(goal, shard) for shard in shards]
+    def for_each(self, examples: Sequence[Term], library: str, goal: str, *args: Term) -> list[Any]:
+        """The rows of one of our Prolog goals, which takes a share of the examples last."""
+        threads = min(os.cpu_count() or 1, 1 + len(examples) // _LEAST_EXAMPLES_PER_THREAD)
+        size = -(-len(examples) // threads) or 1
+
+        def job(shard: Sequence[Term]) -> bridge.Job:
+            def describe(index: int) -> str:
+                return f"{self._source}, on {plain_text(shard[index])}"
+
+            return self.session.limited(library, goal, *args, tuple(shard), describe=describe)
+
+        jobs = [job(examples[start : start + size]) for start in range(0, len(examples), size)]
         return [row for reply in bridge.run_together(jobs) for row in reply.result]
 
-    def _job(self, goal: str, shard: Sequence[Term]) -> bridge.Job:
-        def describe(index: int) -> str:
-            return f"{self._source}, on {plain_text(shard[index])}"
-
-        return self._session.limited("calls", goal, tuple(shard), describe=describe)
-
-    def _classes(self) -> list[Term]:
-        return list(self._session.call("calls", "classes"))
+    def classes(self) -> list[Term]:
+        return list(self.session.call("calls", "classes"))
 
 
 def predictions_frame(rows: Sequence[Prediction]) -> pd.DataFrame:
@@ -225,7 +227,7 @@ def _prediction(example: Term, note: str, *call: Any) -> Prediction:
     return Prediction(plain_text(example), class_, name, call[3], rule, note)
 
 
-def _named(wanted: Term, known: Iterable[Term], kind: str, where: str) -> Term:
+def named(wanted: Term, known: Iterable[Term], kind: str, where: str) -> Term:
     """The term that a user means: on a command line, the number 7 and the atom '7' look alike."""
     by_text, text = {plain_text(each): each for each in known}, plain_text(wanted)
     if text not in by_text:
@@ -233,18 +235,18 @@ def _named(wanted: Term, known: Iterable[Term], kind: str, where: str) -> Term:
     return by_text[text]
 
 
-def _as_json(term: Term) -> Any:
+def as_json(term: Term) -> Any:
     match term:
-        case Compound("json", ("null",)):
-            return None
+        case Compound("json", (str() as constant,)):
+            return {"null": None, "true": True, "false": False}[constant]
         case Compound("json", (tuple() as pairs,)):
             return {
-                plain_text(pair.args[0]): _as_json(pair.args[1])
+                plain_text(pair.args[0]): as_json(pair.args[1])
                 for pair in pairs
                 if isinstance(pair, Compound)
             }
         case tuple():
-            return list(map(_as_json, term))
+            return list(map(as_json, term))
         case int() | float():
             return term
     return plain_text(term)

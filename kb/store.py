@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
@@ -126,11 +126,14 @@ class KnowledgeBase:
 
     def write(self, path: FilePath | None) -> None:
         """Save a fact file that loads beside any other."""
-        predicates = list(dict.fromkeys([*contract.ARGUMENTS, *self.relations]))
         with writing(path) as out:
-            out.write(":- encoding(utf8).\n" + declarations(predicates))
-            for predicate in predicates:
-                out.writelines(self.clauses(predicate))
+            self.write_to(out)
+
+    def write_to(self, out: TextIO) -> None:
+        predicates = list(dict.fromkeys([*contract.ARGUMENTS, *self.relations]))
+        out.write(":- encoding(utf8).\n" + declarations(predicates))
+        for predicate in predicates:
+            out.writelines(self.clauses(predicate))
 
 
 def declarations(predicates: Iterable[Predicate]) -> str:

@@ -9,30 +9,35 @@ from typing import TYPE_CHECKING, TextIO
 from protlog.engine.rules import COLUMNS
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
-from protlog.kb.formats.table import check_width, find_header, read_rows
+from protlog.kb.formats.table import (
+    check_width,
+    find_header,
+    original_text,
+    read_rows,
+    spreadsheet_text,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Text that already starts with apostrophes gets one more, so that reading can always take one off.
-_FORMULA = re.compile(r"['\s]*[=+\-@]")
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 # The csv module would also quote a cell with a quote in the middle, which `cut` then shows changed.
 _NEEDS_QUOTES = re.compile(r'^ *"|[\t\n\r]')
 
 
 def write_predictions(rows: Iterable[Sequence[object]], out: TextIO) -> None:
     """Write rows of `COLUMNS` as TSV. With no call, the class is empty and the confidence None."""
-    out.write("\t".join(COLUMNS) + "\n")
+    write_table(COLUMNS, rows, out)
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]], out: TextIO) -> None:
+    out.write("\t".join(columns) + "\n")
     out.writelines("\t".join(map(_cell, row)) + "\n" for row in rows)
 
 
 def _cell(value: object) -> str:
     if value is None:
         return ""
-    text = str(round(value, 4) if isinstance(value, float) else value)
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = f"'{text}"
+    text = spreadsheet_text(str(round(value, 4) if isinstance(value, float) else value))
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
@@ -55,9 +60,5 @@ def read_predictions(path: FilePath) -> pd.DataFrame:
         if not row.cell(columns["protein"]):
             raise InputError("this row has no protein. Name it on every row.", path, row.line)
         if row.cells != header.cells:  # tables that were joined end to end repeat their header
-            table.append([_original(row.cell(position)) for position in positions])
+            table.append([original_text(row.cell(position)) for position in positions])
     return pd.DataFrame(table, columns=list(COLUMNS), dtype=str)
-
-
-def _original(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -19,6 +19,7 @@ class Leaf(NamedTuple):
     verdict: str
     record: str = ""
     is_call: bool = False
+    rule: str = ""
 
 
 class Line(NamedTuple):
@@ -31,6 +32,7 @@ class Line(NamedTuple):
     test: str
     meaning: str
     leaf: Leaf | None
+    goals: Goals = ()
 
 
 class Outline(NamedTuple):
@@ -39,7 +41,7 @@ class Outline(NamedTuple):
 
     def __str__(self) -> str:
         text, previous = [self.title], -1
-        for indent, test, meaning, leaf in self.lines:
+        for indent, test, meaning, leaf, _ in self.lines:
             margin = "    " * indent
             if test:
                 opening = f"{margin}{'if' if indent > previous else 'else if'} {test}"
@@ -62,7 +64,10 @@ def outlines(lists: RuleLists, depth: int | None = None) -> list[Outline]:
 
 def _lines(root: Branch, names: Names, depth: int | None) -> Iterator[Line]:
     def last_leaf(branch: Branch, left: int) -> Leaf:
-        return _leaf(branch.rule, names) if left == 1 else Leaf(f"... {left} more leaves")
+        if left > 1:
+            return Leaf(f"... {left} more leaves")
+        leaf = _leaf(branch.rule, names)
+        return leaf._replace(rule=plain_text(branch.rule.name)) if branch.rule else leaf
 
     # A branch, which of its tests is next, its leaves from there on, its indent and tests passed.
     pending = [(root, 0, root.size, 0, 0)]
@@ -75,7 +80,7 @@ def _lines(root: Branch, names: Names, depth: int | None) -> Iterator[Line]:
         pending.append((branch, position + 1, left - inner.size, indent, tests + 1))
         ends = inner.size == 1 or tests + 1 == depth
         leaf = last_leaf(inner, inner.size) if ends else None
-        yield Line(indent, _test_text(inner.test), _meaning(inner.test, names), leaf)
+        yield Line(indent, _test_text(inner.test), _meaning(inner.test, names), leaf, inner.test)
         if not ends:
             pending.append((inner, 0, inner.size, indent + 1, tests + 1))
 

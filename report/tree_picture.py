@@ -55,7 +55,7 @@ class _Layout:
         self.titles.append(_Box(_MARGIN, self.bottom + _GAP, _wrapped(outline.title), ""))
         top = self.titles[-1].bottom
         above: list[_Box] = []  # the latest test at each indent
-        for indent, test, meaning, leaf in outline.lines:
+        for indent, test, meaning, leaf, _ in outline.lines:
             left = _MARGIN + _INDENT * indent
             row = [_Box(left, top, _wrapped(test, meaning), _TEST)] if test else []
             if leaf:

@@ -1,5 +1,6 @@
 :- module(protlog_proof_text,
           [ print_explanation/3,        % +Session, +Explanation, +Detail
+            moot/3,                     % +Session, +Explanation, +Decision
             print_steps/3               % +Session, +Steps, +Indent
           ]).
 :- use_module(library(apply), [partition/4]).
@@ -33,8 +34,11 @@ print_explanation(Session, Explanation, Detail) :-
         print_some(Misses, Detail, 5, 2, print_miss(Session))
     ).
 
-% One tree of many, the choice among the subclasses of a class that was not called, or a candidate
-% that the answer does not name.
+%!  moot(+Session, +Explanation, +Decision) is nondet.
+%
+%   One tree of many, the choice among the subclasses of a class that was not called, or a candidate
+%   that the answer does not name.
+
 moot(_, _, decision(tree(_), _, _, _, _, _)).
 moot(Session, Explanation, decision(under(Parent), _, _, _, _, _)) :-
     arg(1, Explanation, P),

@@ -3,6 +3,8 @@
             titled/3,                   % +Session, +Term, -Text
             goal_text/2,                % +Goal, -Text
             step_text/3,                % +Session, +Step, -Text
+            plain_words/3,              % +Session, +Goal, -Text
+            part_text/3,                % +Session, +Part, -Text
             failure_text/3,             % +Session, +Failure, -Text
             reason_text/3,              % +Session, +Reason, -Text
             standing_text/3,            % +Session, +Standing, -Text
@@ -72,12 +74,21 @@ step_text(Session, absent(Goal), Text) :-
     failure_text(Session, failed([], Goal), Text).
 step_text(Session, Step, Text) :-
     arg(1, Step, Goal),
-    (   ground(Goal),
-        holds(Session, Goal, Parts)
-    ->  sentence(Session, Parts, Text)
+    (   plain_words(Session, Goal, Words)
+    ->  Text = Words
     ;   findall(Name, ( compound(Goal), arg(_, Goal, Term), name_of(Session, Term, Name) ), Names),
         atomic_list_concat(Names, '; ', Text)
     ).
+
+%!  plain_words(+Session, +Goal, -Text) is semidet.
+%
+%   The sentence that a ground goal stands for, if its predicate has one.
+
+plain_words(Session, Goal, Text) :-
+    ground(Goal),
+    holds(Session, Goal, Parts),
+    !,
+    sentence(Session, Parts, Text).
 
 %!  failure_text(+Session, +Failure, -Text) is det.
 
@@ -157,6 +168,24 @@ sentence(Session, Parts, Text) :-
     maplist(part_text(Session), Parts, Texts),
     atomic_list_concat(Texts, ' ', Text).
 
+%!  part_text(+Session, +Part, -Text) is det.
+%
+%   One part of a sentence. bounds([Operator-Limit, ...]) may stand for a number.
+
+part_text(Session, Part, Text) :-
+    (   Part = bounds(Limits),
+        Shown = Limit
+    ;   Part = percent(bounds(Limits)),
+        Shown = percent(Limit)
+    ),
+    !,
+    findall(Bound,
+            ( member(Operator-Limit, Limits),
+              memberchk(Operator-Words, [(>)-'more than', (>=)-'at least', (<)-'less than', (=<)-'at most']),
+              sentence(Session, [Words, Shown], Bound)
+            ),
+            Bounds),
+    atomic_list_concat(Bounds, ' and ', Text).
 part_text(Session, lacks(Entry), Text) :-
     !,
     domain(Entry, 'it has no', 'it lacks the', Parts),

@@ -20,6 +20,8 @@ class Gene(NamedTuple):
     description: str
     sequence: str
     line: int
+    later_lines: tuple[int, ...] = ()
+    """Those of its further parts, in GFF3."""
 
 
 def gene_ids(candidates: Iterable[str]) -> tuple[str, ...]:

@@ -99,7 +99,8 @@ def _gene(
         except InputError as error:
             raise error.at(path, line) from None
     product = " ".join(",".join(_values(first, "product")).split())
-    return Gene(ids, first.seqid, exons[0].start, first.strand, product, residues, line)
+    later = tuple(number for number, _ in parts[1:])
+    return Gene(ids, first.seqid, exons[0].start, first.strand, product, residues, line, later)
 
 
 def _protein(exons: list[Feature], contigs: dict[str, Seq]) -> str:

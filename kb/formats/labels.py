@@ -22,6 +22,7 @@ from protlog.kb.formats.table import (
     check_width,
     column_named,
     find_header,
+    original_text,
     read_rows,
 )
 from protlog.kb.formats.uniprot_fields import is_uniprot_entries
@@ -79,6 +80,7 @@ def _from_table(
     labels: dict[str, list[str]] = {}
     for row in rows[rows.index(header) + 1 if header else 0 :]:
         protein = row.cell(columns.get("protein", int(columns.get("class") == 0)))
+        protein = protein if is_protein(protein) else original_text(protein)
         classes = labels.setdefault(protein, [])
         if not is_protein(protein):
             continue
@@ -88,7 +90,7 @@ def _from_table(
         try:
             if len(cells) > 1 and not all(cell in known for cell in cells if cell):
                 raise InputError("which column is the class? Add a header, or give --label-column.")
-            classes.extend(name for cell in cells for name in _classes(cell, known))
+            classes.extend(name for cell in cells for name in _classes(original_text(cell), known))
         except InputError as error:
             raise InputError(str(error), path, row.line) from None
     return labels

@@ -19,6 +19,9 @@ MISSING = frozenset({"", "-", "None", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", 
 _OPENING_ROWS = 50
 _EMPTY = "this file is empty. Check the step that made it."
 _AFTER_FIRST_CELL = re.compile(r'\s*(?:"[^"]*"|[^,;]*)\s*([,;])')
+# Text that already starts with apostrophes gets one more, so that reading can always take one off.
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 
 
 class Row(NamedTuple):
@@ -154,3 +157,13 @@ def check_width(row: Row, header: Row, path: FilePath) -> None:
             path,
             row.line,
         )
+
+
+def spreadsheet_text(text: str) -> str:
+    """A cell that a spreadsheet will not take for a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def original_text(cell: str) -> str:
+    """The inverse of `spreadsheet_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

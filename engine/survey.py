@@ -1,0 +1,170 @@
+"""What reports and exports ask of an annotator, in bulk and with every id as text."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from protlog.engine import bridge
+from protlog.engine.rules import Annotator, RulesText, as_json, named
+from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath, read_text
+from protlog.kb.hierarchy import Hierarchy
+from protlog.kb.terms import Compound, Term, Var, compound, plain_text
+
+Json = dict[str, Any]
+
+_FIRST, _SECOND = Var("First"), Var("Second")
+
+
+class Outlook(NamedTuple):
+    """The best classes that were not called, and the rules that decided anything."""
+
+    runners_up: list[tuple[str, float]]
+    rules: list[str]
+
+
+class WordedRule(NamedTuple):
+    """It was `right` for so many of the training examples that it had `seen`."""
+
+    id: str
+    tree: str
+    title: str
+    right: float | None
+    seen: float | None
+    confidence: float | None
+    conditions: list[str]
+    source: str
+    line: int
+
+
+class Survey:
+    """Everything is fetched at its first use. The annotator must stay open."""
+
+    def __init__(self, annotator: Annotator) -> None:
+        self.annotator, self._session = annotator, annotator.session
+
+    @cached_property
+    def examples(self) -> dict[str, Term]:
+        return {plain_text(each): each for each in self.annotator.examples}
+
+    @cached_property
+    def classes(self) -> dict[str, Term]:
+        """Those that the model knows."""
+        return {
+            plain_text(each): each
+            for each in self.annotator.classes()
+            if not (isinstance(each, Compound) and each.name in ("not", "only"))
+        }
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        pairs = reversed([*self.texts("term_name"), *self.texts("label")])
+        return {term: name for term, name in pairs if name != term}
+
+    @cached_property
+    def descriptions(self) -> dict[str, str]:
+        return dict(self.texts("description"))
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy([*self.texts("class_parent"), *self.texts("subclass")])
+
+    @cached_property
+    def learned_with(self) -> dict[Term, Any]:
+        return dict(self._pairs("learned_with"))
+
+    @property
+    def target(self) -> str:
+        """The predicate that the rules predict."""
+        stated = self.learned_with.get("target")
+        return plain_text(stated.args[0]) if isinstance(stated, Compound) else "class"
+
+    @cached_property
+    def threshold(self) -> float:
+        found: Any = self._session.solutions(_FIRST, compound("call_threshold", _FIRST))
+        return float(found[0])
+
+    @cached_property
+    def digest(self) -> str:
+        """Tells one rules file from another."""
+        rules = self.annotator.rules
+        return _digest(rules.text if isinstance(rules, RulesText) else read_text(rules))
+
+    @property
+    def rules_file(self) -> FilePath:
+        return _on_disk([self.annotator.rules])[0]
+
+    @property
+    def fact_files(self) -> list[FilePath]:
+        facts = self.annotator.facts
+        return _on_disk(facts if isinstance(facts, list | tuple) else [facts])
+
+    def texts(self, name: str) -> list[tuple[str, str]]:
+        """The facts of a predicate of two arguments."""
+        return [(plain_text(first), plain_text(second)) for first, second in self._pairs(name)]
+
+    def checksums(self, proteins: Iterable[str]) -> dict[str, str]:
+        """A digest of each sequence, or nothing where there is none."""
+        terms = {protein: self.examples[protein] for protein in proteins}
+        chosen = compound("member", _FIRST, tuple(terms.values()))
+        goal = compound(",", chosen, compound("sequence", _FIRST, _SECOND))
+        sequences: Any = self._session.solutions((_FIRST, _SECOND), goal)
+        found = {plain_text(each): _digest(plain_text(residues)) for each, residues in sequences}
+        return dict.fromkeys(terms, "") | found
+
+    def outlooks(self) -> dict[str, Outlook]:
+        rows = self.annotator.for_each(self.annotator.examples, "survey", "outlook_rows")
+        return {
+            plain_text(example): Outlook(
+                [(plain_text(name), score) for name, score in runners], list(map(plain_text, rules))
+            )
+            for example, (runners, rules) in zip(self.annotator.examples, rows, strict=True)
+        }
+
+    def proofs(
+        self, proteins: Iterable[str], class_: str | None = None, full: bool = False
+    ) -> dict[str, Json]:
+        """As `Annotator.explain` gives them. Unless `full`, the long lists are cut short."""
+        proteins = list(proteins)
+        question: Term = "calls"
+        if class_ is not None:
+            known = self.classes.values()
+            question = compound("class", named(class_, known, "class", "the rules"))
+        examples, detail = [self.examples[each] for each in proteins], "full" if full else "short"
+        rows = self.annotator.for_each(examples, "survey", "proof_rows", question, detail)
+        return dict(zip(proteins, map(as_json, rows), strict=True))
+
+    def rules(self) -> list[WordedRule]:
+        """Of an ensemble, those of its first tree."""
+        rows = bridge.run(self._session.limited("survey", "rule_rows")).result
+        return [
+            WordedRule._make(
+                [plain_text(name), tree, title]
+                + [None if each == "none" else each for each in numbers]
+                + [list(conditions), source, line]
+            )
+            for name, tree, title, *numbers, conditions, source, line in rows
+        ]
+
+    def words(self, tests: Sequence[tuple[Term, Term, Term]]) -> list[Sequence[str]]:
+        """A sentence for each condition of each (protein, class, body)."""
+        asked = tuple(compound("test", *each) for each in tests)
+        return list(bridge.run(self._session.limited("survey", "test_words", asked)).result)
+
+    def _pairs(self, name: str) -> list[Any]:
+        self._session.declare([compound(name, _FIRST, _SECOND).predicate])
+        return self._session.solutions((_FIRST, _SECOND), compound(name, _FIRST, _SECOND))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _on_disk(sources: Iterable[Any]) -> list[FilePath]:
+    if not all(isinstance(each, str | os.PathLike) for each in sources):
+        raise InputError("this needs the rules and the facts as files. Save them first.")
+    return list(sources)

@@ -1,0 +1,1 @@
+"""Calls, or the calls that a curator accepted, in the formats that other programs read."""

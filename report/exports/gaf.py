@@ -1,0 +1,102 @@
+"""GAF 2.2, the Gene Ontology's format for annotations."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import TextIO
+
+from protlog.engine.rules import Prediction
+from protlog.engine.survey import Json, Survey
+from protlog.kb.errors import InputError
+from protlog.kb.formats.obo import GO_ID
+from protlog.kb.formats.table import spreadsheet_text
+from protlog.kb.hierarchy import Hierarchy
+from protlog.report.exports.cafa import one_word
+from protlog.report.exports.jsonl import with_proofs
+from protlog.report.exports.settings import BY_CURATOR, ExportSettings
+
+# The first ancestor listed that a term has gives its aspect, and the weakest relation there.
+_RELATIONS = {
+    "GO:0032991": ("C", "part_of"),
+    "GO:0005575": ("C", "located_in"),
+    "GO:0003674": ("F", "enables"),
+    "GO:0008150": ("P", "acts_upstream_of_or_within"),
+}
+_DATABASES = {
+    "UniProtKB": r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}",
+    "RefSeq": r"[ANWXYZ]P_\d+(?:\.\d+)?",
+    "InterPro": r"IPR\d{6}",
+    "Pfam": r"PF\d{5}",
+    "PANTHER": r"PTHR\d+",
+    "Prosite": r"PS\d{5}",
+    "HAMAP": r"MF_\d{5}",
+}
+
+
+def write_gaf(
+    rows: Iterable[Prediction],
+    out: TextIO,
+    survey: Survey,
+    settings: ExportSettings,
+    reviewed: bool = False,
+) -> None:
+    """Each protein's rows must come together."""
+    today, author = date.today(), one_word(settings.assigned_by)
+    reference = one_word(settings.gaf_reference or f"protlog:{survey.digest}")
+    ontology = Hierarchy([*survey.hierarchy.edges, *survey.texts("is_a")])
+
+    @cache
+    def aspect_and_relation(term: str) -> tuple[str, str]:
+        if not GO_ID.fullmatch(term):
+            raise InputError(f"a GAF holds only GO terms, and {term} is not one. Use tsv.")
+        for ancestor in filter(ontology.lineage(term).__contains__, _RELATIONS):
+            return _RELATIONS[ancestor]
+        message = f"{term} leads to no root of GO, so its aspect is unknown."
+        raise InputError(f"{message} Learn from facts that were made with --go.")
+
+    header = f"!gaf-version: 2.2\n!generated-by: {author}\n!date-generated: {today}\n"
+    for own, proof in with_proofs((row for row in rows if row.class_), survey):
+        database, protein = _split(own[0].protein, author)
+        name = spreadsheet_text(" ".join(survey.descriptions.get(own[0].protein, "").split()))
+        for row in own:
+            aspect, relation = aspect_and_relation(row.class_)
+            by_rule = row.rule != BY_CURATOR
+            code = "IEA" if not reviewed else "ISM" if by_rule else "RCA"
+            grounds = ",".join(_grounds(row, proof)) if by_rule else ""
+            cells = [database, protein, protein, relation, row.class_, reference, code, grounds]
+            cells += [aspect, name, "", "protein", f"taxon:{settings.taxon}", f"{today:%Y%m%d}"]
+            out.write(header + "\t".join([*cells, author, "", ""]) + "\n")
+            header = ""  # which waits for a first row, so that a refusal prints nothing
+    out.write(header)
+
+
+def _split(identifier: str, fallback: str = "") -> tuple[str, str]:
+    """The database that an id is from, and its accession there."""
+    bare = re.sub(r"^(?:sp|tr)\|([^|]+)\|.*", r"\1", identifier)
+    known = (name for name, pattern in _DATABASES.items() if re.fullmatch(pattern, bare))
+    return next(known, fallback), one_word(bare)
+
+
+def _grounds(row: Prediction, proof: Json | None) -> Iterator[str]:
+    """The rule, and the signatures and homologs in its proof that a public database knows."""
+    yield "protlog:" + re.sub(r"[^\w.-]+", "_", row.rule or "rules")
+    steps = [
+        step
+        for decision in (proof["decisions"] if proof else ())
+        if decision["rule"] == row.rule and decision.get("outcome", row.class_) == row.class_
+        for step in decision["proof"]
+    ]
+    named = dict.fromkeys(
+        word for goal in _goals(steps) for word in re.findall(r"'([\w.|]+)'", goal)
+    )
+    for database, accession in (_split(each) for each in named if each != row.protein):
+        if database:
+            yield f"{database}:{accession}"
+
+
+def _goals(steps: list[Json]) -> Iterator[str]:
+    for step in steps:
+        if step["kind"] != "absent":
+            yield step["goal"]
+            yield from _goals(step["proof"])

@@ -1,0 +1,28 @@
+"""The formats, and what some of them need to be told. Light enough for `--help`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+BY_CURATOR = "curator"
+"""Stands for the rule of a class that was accepted though no rule called it."""
+
+
+class Format(StrEnum):
+    TSV = "tsv"
+    JSONL = "jsonl"
+    GFF3 = "gff3"
+    GENBANK = "genbank"
+    GAF = "gaf"
+    CAFA = "cafa"
+    LABELS = "labels"
+    FACTS = "facts"
+
+
+class ExportSettings(NamedTuple):
+    """`into` is the GFF3 or GenBank file that gets the calls. The others fill columns of a GAF."""
+
+    into: Path | None = None
+    taxon: int | None = None
+    assigned_by: str = "protlog"
+    gaf_reference: str | None = None

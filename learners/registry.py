@@ -24,6 +24,7 @@ LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
     "hmc": ("hmc_estimator", "HmcClassifier", {}),
     "combined-hmc": ("estimator", "CombinedClassifier", {"first": "hmc"}),
     "combined-tilde": ("estimator", "CombinedClassifier", {"first": "tilde"}),
+    "funat": ("funat.estimator", "FunatClassifier", {}),
 }
 
 # Every command has a value for these, whether or not its learner has a use for one.

@@ -1,0 +1,49 @@
+"""The kinds of array that describe pairs, and ranking pairs within their targets."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Columns: TypeAlias = dict[str, Floats]
+
+
+def best_of_each(owners: Indices, values: Floats, count: int = 1) -> Indices:
+    """The positions of each owner's highest values, by owner. A tie goes to the earlier one."""
+    order = np.lexsort((-values, owners))
+    ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return order[ranks < count]
+
+
+def highest_of_owner(owners: Indices, values: Floats) -> Floats:
+    """For each value, the highest that its owner has."""
+    highest = np.full(owners.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, owners, values)
+    return highest[owners]
+
+
+def share(part: Floats, whole: Floats) -> Floats:
+    """0 where the whole is."""
+    return part / np.where(whole > 0, whole, 1)
+
+
+def incidence(sets: Sequence[Collection[Hashable]], columns: Mapping[Any, int]) -> csr_array:
+    """Sets by members. A member that has no column is left out."""
+    rows = [sorted(columns[each] for each in members if each in columns) for members in sets]
+    starts = np.cumsum([0, *map(len, rows)])
+    entries = np.array([each for row in rows for each in row], np.int64)
+    return csr_array((np.ones(len(entries)), entries, starts), shape=(len(sets), len(columns)))
+
+
+def row_sums(table: csr_array) -> Floats:
+    return np.asarray(table.sum(axis=1), float)
+
+
+def annotation_scores(ours: csr_array, theirs: csr_array) -> Floats:
+    """Row by row, common classes over common and non-common ones. Rows hold ancestors too."""
+    common = row_sums(csr_array(ours.multiply(theirs)))
+    return share(common, row_sums(ours) + row_sums(theirs) - common)

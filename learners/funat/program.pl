@@ -1,0 +1,109 @@
+
+% === Transfer from the best prototypes ===
+
+% FUNAT gives a protein the classes of the prototype whose pair scores best, or of the best few.
+% protlog scores the pairs by the numbers at the end of this file, and states what it finds:
+%
+%     chosen_prototype(P, Prototype, Score, Weight)     the best first; the weights add up to 1
+%     pair_descriptors(P, Prototype, [Name=Value, ...])
+
+rule(candidate(Class), best_prototype, P, Class, Confidence) :-
+    once(chosen_prototype(P, Prototype, Score, 1.0)),
+    once(prototype_class(Prototype, Class)),
+    once(( calibration(Least, Confidence, _), Score >= Least )).
+rule(candidate(Class), best_prototypes, P, Class, Confidence) :-
+    once(chosen_prototype(P, _, Score, _)),
+    once(( calibration(Least, Accuracy, _), Score >= Least )),
+    class_weight(P, Class, Weight),
+    Confidence is round(Accuracy * Weight * 1.0e4) / 1.0e4.
+
+%!  own_opinion(+Learner, +P, -Levels, -Scores) is semidet.
+
+own_opinion(funat, P, Levels, Scores) :-
+    require_compared(P),
+    findall(Class, ( chosen_prototype(P, Prototype, _, _), prototype_class(Prototype, Class) ), Found),
+    sort(Found, Classes),
+    findall(Verdict, ( lists:member(Class, Classes), tree_verdict(P, candidate(Class), Verdict) ), Level),
+    findall(scored(Class, Confidence, Rule),
+            lists:member(verdict(_, Rule, Class, Confidence), Level),
+            Scores),
+    (   Level == []
+    ->  Levels = []
+    ;   Levels = [Level]
+    ).
+
+%!  prototype_class(+Prototype, ?Class) is nondet.
+%
+%   Its classes and their ancestors.
+
+prototype_class(Prototype, Class) :-
+    stated_class(Prototype, Stated),
+    class_or_ancestor(Stated, Class).
+
+stated_class(Prototype, Class) :-
+    prototype(Prototype, _, Classes, _),
+    lists:member(Class, Classes).
+
+%!  class_weight(+P, +Class, -Weight) is semidet.
+%
+%   The weight of P's chosen prototypes that have Class, if any has.
+
+class_weight(P, Class, Weight) :-
+    findall(Own, ( chosen_prototype(P, Prototype, _, Own), once(prototype_class(Prototype, Class)) ), Weights),
+    Weights = [_|_],
+    lists:sum_list(Weights, Weight).
+
+%!  pair_descriptor(?P, ?Prototype, ?Name, ?Value) is nondet.
+
+pair_descriptor(P, Prototype, Name, Value) :-
+    pair_descriptors(P, Prototype, Descriptors),
+    lists:member(Name=Value, Descriptors).
+
+%!  shared_domain(?P, ?Prototype, ?Domain) is nondet.
+
+shared_domain(P, Prototype, Domain) :-
+    prototype_facts(Prototype, Facts),
+    (   lists:member(interpro(Domain), Facts),
+        once(interpro(P, Domain))
+    ;   lists:member(signature(Domain), Facts),
+        once(signature(P, Domain))
+    ).
+
+%!  grounds(+P, +Class, -Goal) is nondet.
+%
+%   What a proof shows of each chosen prototype that has Class.
+
+grounds(P, Class, Goal) :-
+    chosen_prototype(P, Prototype, Score, Weight),
+    once(prototype_class(Prototype, Class)),
+    (   Goal = chosen_prototype(P, Prototype, Score, Weight)
+    ;   Goal = pair_descriptor(P, Prototype, Name, Value),
+        descriptor_wording(Name, Value, _, _),
+        pair_descriptor(P, Prototype, Name, Value),
+        Value > 0
+    ;   Goal = shared_domain(P, Prototype, Domain),
+        shared_domain(P, Prototype, Domain)
+    ).
+
+wording(chosen_prototype(_, Prototype, Score, _), ['its pair with', Prototype, of, Genome, scores, Score]) :-
+    prototype(Prototype, Genome, _, _).
+wording(prototype_class(Prototype, Class), [Prototype, is, class(Class)]).
+wording(calibration(Least, Accuracy, Count),
+        ['on', Count, 'held-out proteins whose best pair scored from', Least,
+         'to the next step, the accuracy was', Accuracy]).
+wording(class_weight(_, _, Weight), ['the prototypes that have it carry', percent(Weight), 'of the weight']).
+wording(shared_domain(_, Prototype, Domain), ['it shares', term(Domain), with, Prototype]).
+wording(pair_descriptor(_, Prototype, Name, Value), Parts) :-
+    descriptor_wording(Name, Value, Prototype, Parts).
+
+descriptor_wording(sw_score, X, Q, ['its Smith-Waterman score with', Q, is, X]).
+descriptor_wording(identity, X, _, ['the alignment has', percent(X), identity]).
+descriptor_wording(overlap, X, _, ['it covers at least', percent(X), 'of both']).
+descriptor_wording(synteny, X, _, ['genes near the two are homologs too: synteny', X]).
+descriptor_wording(closeness, X, Q, [Q, 'is a nearby gene: closeness', X]).
+descriptor_wording(hit_agreement, X, Q, ['its hits agree with the classes of', Q, to, percent(X)]).
+descriptor_wording(domain_agreement, X, Q, ['prototypes with its domains agree with', Q, to, percent(X)]).
+descriptor_wording(neighbour_agreement, X, Q, ['its labelled neighbours agree with', Q, to, percent(X)]).
+
+% calibration(Least, Accuracy, Count): a best pair's score is too hopeful, since it was chosen for
+% being high. So the confidence is the mean annotation score that such pairs had in training.

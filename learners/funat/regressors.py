@@ -1,0 +1,175 @@
+"""Four ways to learn the annotation score. Each keeps what it learned as tables of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import NearestNeighbors
+
+from protlog.learners.funat import network
+from protlog.learners.funat.arrays import Floats, Indices
+
+Tables = dict[str, Floats]
+
+_QUANTILES = np.linspace(0, 1, 21)
+_MOST_CASES, _PAIRS_TO_CHOOSE_BY = 5000, 3000
+_NEIGHBOURS = (1, 3, 5, 10, 20, 50, 100)
+_TREES, _DEPTH = 150, 5
+_DECIMALS = {"case": 2}
+
+
+class Training(NamedTuple):
+    """Parallel arrays. The inputs are scaled to [0, 1]."""
+
+    inputs: Floats
+    truth: Floats
+    targets: Indices
+    random: np.random.Generator
+
+
+class Regressor(NamedTuple):
+    fit: Callable[[Training], Tables]
+    predict: Callable[[Tables, Floats], Floats]
+
+
+@dataclass
+class Scorer:
+    """A fitted regressor. Its numbers are rounded as the rules file will hold them."""
+
+    regressor: str
+    scales: dict[str, Floats]
+    """For each descriptor, rising values that are spread evenly over [0, 1]."""
+    tables: Tables
+
+    @classmethod
+    def fit(
+        cls, regressor: str, table: pd.DataFrame, truth: Floats, targets: Indices, seed: int
+    ) -> Scorer:
+        scales = {
+            str(name): np.unique(np.quantile(known, _QUANTILES, method="nearest").round(4))
+            for name, column in table.items()
+            if len(known := column.dropna())
+        }
+        # With no descriptor that varies, a constant one still gives the regressors an input.
+        varying = {name: knots for name, knots in scales.items() if len(knots) > 1}
+        scorer = cls(regressor, varying or {str(table.columns[0]): np.zeros(1)}, {})
+        training = Training(scorer._inputs(table), truth, targets, np.random.default_rng(seed))
+        for name, numbers in REGRESSORS[regressor].fit(training).items():
+            scorer.tables[name] = np.atleast_2d(numbers).astype(float).round(_DECIMALS.get(name, 5))
+        return scorer
+
+    def predict(self, table: pd.DataFrame) -> Floats:
+        if table.empty:
+            return np.zeros(0)
+        scores = REGRESSORS[self.regressor].predict(self.tables, self._inputs(table))
+        return scores.astype(float).round(4)
+
+    def check(self) -> None:
+        """Raise an error if the tables do not fit together, as after a slip in editing."""
+        self.predict(pd.DataFrame({name: knots[:1] for name, knots in self.scales.items()}))
+
+    def _inputs(self, table: pd.DataFrame) -> Floats:
+        """What is not known counts as middling."""
+        scaled = [
+            np.interp(table[name], knots, np.linspace(0, 1, len(knots)))
+            for name, knots in self.scales.items()
+        ]
+        return np.nan_to_num(np.column_stack(scaled), nan=0.5)
+
+
+def _fit_linear(training: Training) -> Tables:
+    line = LinearRegression().fit(training.inputs, training.truth)
+    return {"line": np.append(line.coef_, line.intercept_)}
+
+
+def _linear(tables: Tables, inputs: Floats) -> Floats:
+    return np.asarray(inputs @ tables["line"][0, :-1] + tables["line"][0, -1])
+
+
+def _fit_nearest(training: Training, tables: Tables | None = None) -> Tables:
+    """Keep some pairs as cases, and choose k by the pairs of some other targets."""
+    inputs, truth, targets, random = training
+    pairs, order = np.column_stack([inputs, truth]), random.permutation(len(truth))
+    aside = (random.permutation(targets.max() + 1) % 4 == 0)[targets[order]]
+    tables, best = dict(tables or {}), 1
+    if aside.any() and not aside.all():
+        tables["case"] = pairs[order[~aside][:_MOST_CASES]]
+        judged = order[aside][:_PAIRS_TO_CHOOSE_BY]
+        guesses = _by_neighbours(tables, inputs[judged], _NEIGHBOURS[-1])
+        errors = ((guesses - truth[judged, None]) ** 2).sum(axis=0)
+        best = min((k for k in _NEIGHBOURS if k <= len(errors)), key=lambda k: errors[k - 1])
+    return tables | {"case": pairs[order[:_MOST_CASES]], "neighbours": np.array([best], float)}
+
+
+def _nearest(tables: Tables, inputs: Floats) -> Floats:
+    return _by_neighbours(tables, inputs, int(tables["neighbours"][0, 0]))[:, -1]
+
+
+def _by_neighbours(tables: Tables, inputs: Floats, most: int) -> Floats:
+    """Pairs by k = 1, 2, ...: a first guess, corrected by its mean error on k nearest cases."""
+    cases = tables["case"]
+    (places, guesses), (theirs, expected) = _placed(tables, inputs), _placed(tables, cases[:, :-1])
+    index = NearestNeighbors(n_neighbors=min(most, len(cases)), algorithm="brute").fit(theirs)
+    errors = (cases[:, -1] - expected)[index.kneighbors(places, return_distance=False)]
+    return np.asarray(guesses[:, None] + errors.cumsum(axis=1) / np.arange(1, errors.shape[1] + 1))
+
+
+def _placed(tables: Tables, inputs: Floats) -> tuple[Floats, Floats]:
+    """Points to measure nearness between, and the first guesses. Plain kNN has no such guess."""
+    if "network" not in tables:
+        return inputs, np.zeros(len(inputs))
+    outputs = network.outputs(tables["network"], inputs)
+    centred = outputs - outputs.mean(axis=1, keepdims=True)
+    # Between unit vectors, distance falls as the correlation of the networks' outputs rises.
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)
+    return centred / lengths, outputs.mean(axis=1)
+
+
+def _fit_associative(training: Training) -> Tables:
+    return _fit_nearest(training, {"network": network.train(*training)})
+
+
+def _fit_boosting(training: Training) -> Tables:
+    """Rows of tree, input, cut, left, right and value. A leaf leads to itself."""
+    booster = HistGradientBoostingRegressor(
+        max_iter=_TREES,
+        max_depth=_DEPTH,
+        learning_rate=0.06,
+        max_features=0.5,
+        early_stopping=False,
+        random_state=int(training.random.integers(2**31)),
+    ).fit(training.inputs, training.truth)
+    rows = []
+    for number, (tree,) in enumerate(booster._predictors):
+        nodes = tree.nodes
+        leaves, own = nodes["is_leaf"] > 0, np.arange(len(nodes))
+        children = (np.where(leaves, own, nodes[side]) for side in ("left", "right"))
+        cuts = nodes["feature_idx"], nodes["num_threshold"]
+        rows.append(np.column_stack([own * 0 + number, *cuts, *children, nodes["value"] * leaves]))
+    return {"node": np.vstack(rows), "mean": np.array([training.truth.mean()])}
+
+
+def _boosted(tables: Tables, inputs: Floats) -> Floats:
+    scores, nodes = np.full(len(inputs), tables["mean"][0, 0]), tables["node"]
+    flat, starts = inputs.ravel(), np.arange(len(inputs)) * inputs.shape[1]
+    for tree in np.split(nodes, np.flatnonzero(np.diff(nodes[:, 0])) + 1):
+        tested, children = tree[:, 1].astype(int), tree[:, 3:5].astype(int).ravel()
+        at = np.zeros(len(inputs), int)
+        for _ in range(_DEPTH):
+            at = children[2 * at + (flat[starts + tested[at]] > tree[:, 2][at])]
+        scores += tree[:, 5][at]
+    return scores
+
+
+REGRESSORS = {
+    "asnn": Regressor(_fit_associative, _nearest),
+    "linear": Regressor(_fit_linear, _linear),
+    "knn": Regressor(_fit_nearest, _nearest),
+    "boosting": Regressor(_fit_boosting, _boosted),
+}

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 
+from protlog.bias.drafts import Type
 from protlog.bias.generators import THRESHOLD, discretization_for
-from protlog.bias.modes import INPUT, Conjunction, Lookahead, Rmode
+from protlog.bias.modes import INPUT, Conjunction, Generator, Lookahead, Rmode
 from protlog.bias.reader import Bias, raise_together
-from protlog.bias.refinement import Refinement, Refiner, Scope, Type, Typed
+from protlog.bias.refinement import Refinement, Refiner, Scope, Typed
 from protlog.engine.database import Database
 from protlog.engine.templates import Choices
 from protlog.kb import contract
@@ -37,7 +38,7 @@ def check_bias(bias: Bias, database: Database) -> Bias:
 def _bad_goals(bias: Bias, database: Database) -> Iterator[InputError]:
     session = database.session
     conjunctions = bias.conjunctions + [each.goal for each in bias.discretizations]
-    goals = [pair for each in conjunctions for pair in zip(each.literals, each.places, strict=True)]
+    goals = [pair for each in conjunctions for pair in each.goals]
     goals += [
         (each.goal, each.place) for each in bias.generators if each.goal.predicate != THRESHOLD
     ]
@@ -76,11 +77,15 @@ def _bad_constants(bias: Bias) -> Iterator[InputError]:
 
 def _dead_modes(bias: Bias) -> Iterator[InputError]:
     # Lookaheads are tried even where max_lookahead(0) has turned them off on purpose.
-    depth = min(max(bias.settings.max_lookahead, 1), len(bias.lookaheads))
-    trial = replace(bias, settings=replace(bias.settings, max_lookahead=depth))
-    refiner = Refiner(trial, lambda _: Choices(()))
+    depth = min(
+        max(bias.settings.max_lookahead, 1), len(bias.lookaheads) + len(bias.auto_lookaheads)
+    )
+    settings = replace(
+        bias.settings, max_lookahead=depth, exhaustive_lookahead=0, max_query_len=None
+    )
+    refiner = Refiner(replace(bias, settings=settings, constraints=[]), _any_constant)
     scope, refinements = _widest_scope(refiner)
-    inputs = {each.variable for each in scope.variables}
+    inputs = {*bias.target.key_variables, *(each.variable for each in scope.variables)}
     alive = {
         declaration
         for each in refinements
@@ -92,13 +97,23 @@ def _dead_modes(bias: Bias) -> Iterator[InputError]:
     for declaration in declarations:
         if declaration not in alive:
             kind = type(declaration).__name__.lower()
-            reason, literal = _why_dead(declaration, bias, refiner, types)
-            place = (
-                declaration.conjunction.places[literal]
-                if literal >= 0
-                else declaration.conjunction.place
-            )
+            reason, literal = _why_dead(declaration, bias, types)
+            conjunction = declaration.conjunction
+            place = conjunction.goals[literal][1] if literal >= 0 else conjunction.place
             yield InputError(f"this {kind} can never apply: {reason}", *place)
+    offered = _mentioned(bias.conjunctions)
+    patterns = [each.pattern for each in bias.auto_lookaheads]
+    for pattern in patterns + [each.pattern for each in bias.constraints]:
+        for literal, place in pattern.goals:
+            if literal.predicate not in offered:
+                hint = did_you_mean(str(literal.predicate), map(str, offered)) or " Remove it."
+                message = f"this can never apply: no mode adds {literal.predicate}.{hint}"
+                yield InputError(message, *place)
+
+
+def _any_constant(generator: Generator) -> Choices:
+    width = len(generator.variables)
+    return Choices(() if width == 1 else (("any",) * width,))
 
 
 def _widest_scope(refiner: Refiner) -> tuple[Scope, list[Refinement]]:
@@ -108,19 +123,17 @@ def _widest_scope(refiner: Refiner) -> tuple[Scope, list[Refinement]]:
         refinements = refiner.refinements(scope)
         fresh = {typed.type for each in refinements for typed in each.introduced}
         fresh -= {each.type for each in scope.variables if each not in refiner.root.variables}
-        if not fresh:
+        if not fresh and not scope.lacks_root:
             return scope, refinements
         added = (Typed(Var(f"V{len(scope.variables) + i}"), of) for i, of in enumerate(fresh))
         scope = Scope((*scope.variables, *added))
 
 
-def _why_dead(
-    declaration: Rmode | Lookahead, bias: Bias, refiner: Refiner, types: set[Type]
-) -> tuple[str, int]:
+def _why_dead(declaration: Rmode | Lookahead, bias: Bias, types: set[Type]) -> tuple[str, int]:
     """A reason with its remedy, and the index of the literal at fault (or -1)."""
     conjunction = declaration.conjunction
-    for index, literal in enumerate(conjunction.literals):
-        signatures = refiner.signatures(literal)
+    for index, (literal, _) in enumerate(conjunction.goals):
+        signatures = bias.signatures(literal)
         if not signatures:
             others = [each for each in bias.types if each not in _mentioned(bias.conjunctions)]
             near = did_you_mean(str(literal.predicate), map(str, others))
@@ -144,13 +157,15 @@ def _why_dead(
                 remedy = hint or " Add one, or raise max_lookahead if it follows another lookahead."
                 return f"no rmode adds {literal.predicate}.{remedy}", -1
         return "no rmode fits its pattern with these constants and types. Loosen the pattern.", -1
-    if not any(mode.startswith(INPUT) for mode in conjunction.modes.values()):
+    if not bias.has_models and not any(
+        mode.startswith(INPUT) for mode in conjunction.modes.values()
+    ):
         return "it has no input, so it is the same for every example. Mark one as +X.", 0
     return "one of its variables would need two types. Check its type/1 declarations.", 0
 
 
 def _mentioned(conjunctions: list[Conjunction]) -> set[Predicate]:
-    return {literal.predicate for each in conjunctions for literal in each.literals}
+    return {goal.predicate for each in conjunctions for goal, _ in each.goals}
 
 
 def _without_absent(bias: Bias, database: Database) -> Bias:

@@ -1,18 +1,34 @@
-"""The constants of `#(V: Goal, Test)`: a background goal's answers, or discretized thresholds."""
+"""The constants of `#(V: Goal, Test)`: a goal's answers, or discretized thresholds."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protlog.bias.discretization import entropy_cuts, equal_frequency_cuts
+from protlog.bias.goals import conjoined, literals_of
 from protlog.bias.modes import Generator
 from protlog.bias.reader import Bias, Discretization
+from protlog.bias.refinement import Constants
 from protlog.bias.syntax import conjuncts
 from protlog.engine.database import Bindings, Database
 from protlog.engine.templates import KEY, Choices
 from protlog.kb.errors import InputError
-from protlog.kb.terms import Compound, Predicate, Term, Var, map_variables, substitute, variables
+from protlog.kb.symbols import Codes, order_key
+from protlog.kb.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    compound,
+    map_variables,
+    substitute,
+    variables,
+)
 
 THRESHOLD = Predicate("threshold", 3)
 
@@ -23,22 +39,71 @@ def generate(
     database: Database,
     examples: Bindings,
     classes: Callable[[], NDArray[np.float64]],
-) -> Choices:
+) -> Constants:
     """`classes` gives a row of class shares for each of the training `examples`."""
     request = discretization_for(generator, bias)
-    try:
+    with _blamed_on(generator):
         if request:
-            return _thresholds(request, bias, database, examples, classes())
-        answers = database.answers(generator.goal, [generator.variable])
-        return Choices(tuple(value for (value,) in answers))
+            values = _thresholds(request, bias, database, examples, classes())
+            return Choices(values if generator.answers == inf else values[: int(generator.answers)])
+        if generator.examples:
+            return _sampler(generator, bias, database, examples)
+        return _choices(database.answers(_limited(generator.goal, generator), generator.variables))
+
+
+@contextmanager
+def _blamed_on(generator: Generator) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise error.at(*generator.place) from None
+
+
+def _limited(goal: Compound, generator: Generator) -> Compound:
+    if generator.answers == inf:
+        return goal
+    return compound(":", "solution_sequences", compound("limit", int(generator.answers), goal))
+
+
+def _choices(rows: Sequence[tuple[Term, ...]]) -> Choices:
+    return Choices(tuple(row[0] if len(row) == 1 else row for row in rows))
+
+
+def _sampler(
+    generator: Generator, bias: Bias, database: Database, examples: Bindings
+) -> Callable[[Codes], Choices]:
+    """Run the goal once in every example, so that each node need only pool the answers."""
+    symbols, keys = database.kb.symbols, bias.target.key_variables
+    goal = conjoined(_tied(literals_of(generator.goal), generator.variables, bias))
+    assert isinstance(goal, Compound)
+    rows = tuple(enumerate(map(tuple, map(symbols.decode, examples.columns(keys)))))
+    each_example = compound(":", "lists", compound("member", (Var("Row"), keys), rows))
+    asked = compound(",", each_example, _limited(goal, generator))
+    wanted = [Var(f"Own{each.name}") for each in generator.variables]
+    found: dict[Term, list[tuple[int, ...]]] = {}
+    for row, *answer in database.answers(asked, [Var("Row"), *wanted]):
+        found.setdefault(row, []).append(tuple(map(symbols.code, answer)))
+    made: dict[frozenset[tuple[int, ...]], Choices] = {}
+
+    def at(node: Codes) -> Choices:
+        here = np.flatnonzero(np.isin(examples.column(KEY), node)).tolist()
+        first = here if generator.examples == inf else islice(here, int(generator.examples))
+        counts = Counter(answer for row in first for answer in found.get(row, ()))
+        pooled = frozenset(each for each, count in counts.items() if count >= generator.least)
+        if pooled not in made:
+            answers = [tuple(symbols.terms[code] for code in each) for each in pooled]
+            made[pooled] = _choices(sorted(answers, key=lambda each: list(map(order_key, each))))
+        return made[pooled]
+
+    return at
 
 
 def discretization_for(generator: Generator, bias: Bias) -> Discretization | None:
     """The declaration that a `threshold/3` generator refers to."""
     match generator.goal:
-        case Compound("threshold", (goal, (Var() as variable,), _)):
+        case Compound("threshold", (goal, (Var() as variable,), _)) if (
+            len(generator.variables) == 1
+        ):
             shape = _shape(tuple(conjuncts(goal)), variable)
         case Compound("threshold", (_, _, _)):
             raise InputError("write threshold(Goal, [Variable], Constant).", *generator.place)
@@ -67,11 +132,11 @@ def _thresholds(
     database: Database,
     examples: Bindings,
     classes: NDArray[np.float64],
-) -> Choices:
-    literals = [_with_key(literal, request, bias) for literal in request.goal.literals]
+) -> tuple[Term, ...]:
+    literals = _tied(request.goal.literals, [request.variable], bias)
     # Every variable is kept, so that a value counts once for each answer that has it.
     solved = database.solve(examples, literals, set(variables(tuple(literals))))
-    codes = solved.column(request.variable)
+    codes = solved.column(Var(f"Own{request.variable.name}"))
     _, firsts, value_of = np.unique(database.numbers(codes), return_index=True, return_inverse=True)
     keys = examples.column(KEY)
     by_key = np.argsort(keys)
@@ -80,24 +145,15 @@ def _thresholds(
     table = np.column_stack(
         [np.bincount(value_of, weights * each[example_of]) for each in classes.T]
     ).astype(float)
-    find = entropy_cuts if bias.settings.discretize == "entropy" else equal_frequency_cuts
+    by_entropy = bias.settings.discretize == "entropy" and not bias.is_regression
+    find = entropy_cuts if by_entropy else equal_frequency_cuts
     cuts = find(table, request.bounds or bias.settings.discretization) if len(codes) else []
-    return Choices(tuple(database.kb.symbols.decode(codes[firsts[cuts]])))
+    return tuple(database.kb.symbols.decode(codes[firsts[cuts]]))
 
 
-def _with_key(literal: Compound, request: Discretization, bias: Bias) -> Compound:
-    """Tie a goal to the example: by each key's declared type, or else by its first arguments."""
-    target, first = bias.target, request.goal.literals[0].args
-    keys: dict[Var, Term] = {}
-    for position, wanted in enumerate(target.key_types):
-        typed = (
-            arg
-            for each in request.goal.literals
-            for arg, of in zip(each.args, bias.types.get(each.predicate, [()])[0], strict=False)
-            if of == wanted and arg not in keys
-        )
-        by_place = not position or request.goal.literals[0].predicate not in bias.types
-        key = next(typed, first[position] if by_place and position < len(first) else None)
-        if isinstance(key, Var) and key != request.variable:
-            keys[key] = target.key_variables[position]
-    return substitute(literal, keys)
+def _tied(literals: Sequence[Compound], spared: Sequence[Var], bias: Bias) -> list[Compound]:
+    """The goals about the example. Their other variables get names that no key has."""
+    names = {each: Var(f"Own{each.name}") for each in variables(tuple(literals))}
+    keys = bias.target.key_variables
+    names |= {each: keys[number] for each, number in bias.keys_in(literals, spared).items()}
+    return [substitute(each, names) for each in literals]

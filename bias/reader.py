@@ -1,63 +1,51 @@
 """Reading a bias file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from protlog.bias import settings
+from protlog.bias.goals import conjoined, has_aggregate
 from protlog.bias.modes import (
+    AutoLookahead,
     Conjunction,
+    Constraint,
     Generator,
     Lookahead,
     Rmode,
+    key_mark,
     read_conjunction,
     read_rmode,
 )
 from protlog.bias.settings import Settings
-from protlog.bias.syntax import Place, Statement, read_statements
-from protlog.engine.templates import KEY
-from protlog.kb import contract
+from protlog.bias.shorthands import read_aggcondition, read_typed_mode
+from protlog.bias.syntax import ALEPH_DIRECTIVES, Statement, conjuncts, read_statements
+from protlog.bias.target import FORM, Target, read_target
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, read_text
-from protlog.kb.terms import Compound, Predicate, Term, Var, variables
+from protlog.kb.terms import COMPARISONS, Compound, Predicate, Term, Var, map_variables, variables
 
 DEFAULT_BIAS = Path(__file__).with_name("shipped") / "default.s"
 
+_UNTYPED_OPERATORS = frozenset((*COMPARISONS, "=", "\\=", "==", "\\==", "is"))
 _FORMS = {
-    "predict": "predict(name(+keytype, -classtype))",
+    "predict": FORM,
     "rmode": "rmode(Test) or rmode(N: Test), with brackets round a test of several literals",
+    "warmode": "warmode(name(+type, -type, #type))",
     "lookahead": "lookahead(Pattern, Test), with brackets round a part of several literals",
+    "auto_lookahead": "auto_lookahead(Pattern, [Variable, ...]), with variables of the pattern",
+    "constraint": "constraint(Pattern, Goal), with brackets round a part of several literals",
+    "root": "root(Query), with brackets round several literals",
+    "aggcondition": "aggcondition([Function, ...], Query, Variable, [Comparison, ...], Values)",
+    "euclid": "euclid(Goal, Variable), with a variable of the goal",
     "type": "type(name(type1, type2, ...))",
     "to_be_discretized": "to_be_discretized(Goal, [Variable]), optionally with a count between",
+    "modeh": "modeh(1, name(+keytype, #classtype))",
+    "modeb": "modeb(Recall, name(+type, -type, #type))",
+    "determination": "determination(Target/Arity, Name/Arity)",
     **{name: f"{name}(Value)" for name in settings.NAMES},
 }
-
-
-@dataclass(frozen=True)
-class Target:
-    predicate: Predicate = contract.CLASS
-    key_positions: tuple[int, ...] = (0,)
-    key_types: tuple[Term | None, ...] = ("protein",)
-    place: Place | None = None
-
-    @property
-    def key_position(self) -> int:
-        return self.key_positions[0]
-
-    @property
-    def key_type(self) -> Term | None:
-        return self.key_types[0]
-
-    @property
-    def key_variables(self) -> tuple[Var, ...]:
-        """What stands for the example in a template: `KEY`, or a variable for each part."""
-        count = len(self.key_positions)
-        return tuple(Var(f"{KEY.name}{n + 1}") for n in range(count)) if count > 1 else (KEY,)
-
-    @property
-    def goal(self) -> Compound:
-        """The target with nothing bound."""
-        return Compound(self.predicate.name, (Var("_"),) * self.predicate.arity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +64,13 @@ class Bias:
     settings: Settings = field(default_factory=Settings)
     rmodes: list[Rmode] = field(default_factory=list)
     lookaheads: list[Lookahead] = field(default_factory=list)
+    auto_lookaheads: list[AutoLookahead] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
+    root: Conjunction | None = None
     types: dict[Predicate, list[tuple[Term, ...]]] = field(default_factory=dict)
     discretizations: list[Discretization] = field(default_factory=list)
+    euclids: list[tuple[Conjunction, Var]] = field(default_factory=list)
+    """The goals that give the values to predict, if no predicate does."""
     ignored: list[str] = field(default_factory=list)
     background: str = ""
     """The file's own clauses, on their own lines, with everything else blanked out."""
@@ -87,16 +80,65 @@ class Bias:
         return self.settings.typed_language == "yes"
 
     @property
+    def has_models(self) -> bool:
+        return self.settings.load != "key"
+
+    @property
+    def is_regression(self) -> bool:
+        return self.settings.tilde_mode == "regression"
+
+    @property
     def conjunctions(self) -> list[Conjunction]:
         """Everything that can become part of a rule."""
-        return [each.conjunction for each in self.rmodes] + [
-            each.conjunction for each in self.lookaheads
-        ]
+        declarations: list[Rmode | Lookahead] = [*self.rmodes, *self.lookaheads]
+        return [each.conjunction for each in declarations] + ([self.root] if self.root else [])
 
     @property
     def generators(self) -> list[Generator]:
-        slots = (slot for each in self.conjunctions for slot in each.slots.values())
-        return [slot for slot in slots if isinstance(slot, Generator)]
+        return [generator for each in self.conjunctions for generator in each.generators]
+
+    @property
+    def aggregates(self) -> bool:
+        goals = (goal for each in self.conjunctions for goal in each.literals)
+        return any(map(has_aggregate, goals))
+
+    @property
+    def key_types(self) -> list[Term | None]:
+        """As `predict` names them, or else as the target's `type` does."""
+        target, declared = self.target, self.types.get(self.target.predicate, [])
+        return [
+            next((of for of in (stated, *(t[at] for t in declared)) if isinstance(of, str)), None)
+            for at, stated in zip(target.key_positions, target.key_types, strict=True)
+        ]
+
+    def signatures(self, literal: Compound) -> Sequence[tuple[Term | None, ...]]:
+        """The ways in which a literal's arguments may be typed; none if it lacks a type/1."""
+        if self.typed and literal.predicate in self.types:
+            return self.types[literal.predicate]
+        untyped = set(literal.args) <= {key_mark()} or literal.name in _UNTYPED_OPERATORS
+        return [(None,) * len(literal.args)] if untyped or not self.typed else []
+
+    def keys_in(self, goals: Sequence[Compound], spared: Sequence[Var] = ()) -> dict[Var, int]:
+        """The variables of some goals that stand for the example, each with its key's number.
+
+        They are found by their declared types, or else as the first arguments.
+        """
+        if self.has_models:
+            return {key_mark(): 0}
+        typed = [
+            pair
+            for goal in goals
+            for pair in zip(goal.args, self.types.get(goal.predicate, [()])[0], strict=False)
+        ]
+        keys: dict[Var, int] = {}
+        first = goals[0].args
+        for number, wanted in enumerate(self.key_types):
+            by_place = number < len(first) and not (wanted and goals[0].predicate in self.types)
+            fitting = (arg for arg, of in typed if of == wanted and arg not in keys)
+            key = next(fitting, first[number] if by_place else None)
+            if isinstance(key, Var) and key not in spared:
+                keys[key] = number
+        return keys
 
 
 def read_bias(path: FilePath | None = None) -> Bias:
@@ -113,26 +155,36 @@ def parse_bias(text: str, file: str = "bias") -> Bias:
     problems: list[InputError] = []
     statements = list(read_statements(text, file))
     called = _called_names(statements)
-    background = list(re.sub(r"[^\n]", " ", text))
-    for statement in statements:
+    # Aleph keeps all its background knowledge beside the modes.
+    is_aleph = any(each.head in ("modeh", "modeb") for each in statements)
+    background = re.sub(r"[^\n]", " ", text)
+    pieces, done = [], 0
+    # A root refers to the target and the types, so it is read last.
+    for statement in sorted(statements, key=lambda each: each.head == "root"):
         name = statement.head
-        if statement.is_clause or (name in called and name not in _FORMS):
-            start, end = statement.span
-            background[start:end] = text[start:end]
-            continue
-        if statement.problem:
+        is_data = name in called or (is_aleph and name not in ALEPH_DIRECTIVES)
+        if statement.is_clause or (is_data and name not in _FORMS):
+            pieces.append(statement.span)
+        elif statement.problem:
             problems.append(statement.problem)
-            continue
-        try:
-            _declare(bias, name, statement)
-        except InputError as problem:
-            problems.append(problem)
+        else:
+            try:
+                _declare(bias, name, statement)
+            except InputError as problem:
+                problems.append(problem)
+            except RecursionError:
+                problems.append(statement.error("this is nested too deeply. Split it up."))
+    _keep_determined(bias, statements)
     if not problems and not bias.rmodes:
         problems.append(
             InputError("there is no rmode, so there is no test to learn. Add one.", file)
         )
     raise_together(problems)
-    bias.background = "".join(background)
+    parts: list[str] = []
+    for start, end in sorted(pieces):
+        parts += background[done:start], text[start:end]
+        done = end
+    bias.background = "".join([*parts, background[done:]])
     return bias
 
 
@@ -150,26 +202,51 @@ def _called_names(statements: list[Statement]) -> set[str]:
 def _declare(bias: Bias, name: str, statement: Statement) -> None:
     arguments = statement.term.args if isinstance(statement.term, Compound) else ()
     match name, arguments:
-        case "predict", (Compound() as head,):
+        case ("predict", (Compound() as head,)) | ("modeh", (_, Compound() as head)):
             if bias.target.place:
-                raise statement.error("there is a predict already. Keep one of them.")
-            bias.target = _target(head, statement)
+                raise statement.error(f"there is a {name} already. Keep one of them.")
+            bias.target = read_target(head, statement)
         case "rmode", (term,):
             bias.rmodes.append(read_rmode(term, statement))
+        case ("warmode", (term,)) | ("modeb" | "mode", (_, term)):
+            rmode, types = read_typed_mode(term, statement)
+            bias.rmodes.append(rmode)
+            for head in types:
+                _add_type(bias, head)
+            if name != "warmode":
+                bias.settings.typed_language = "yes"
+        case "aggcondition", (_, _, _, _, _):
+            bias.rmodes += read_aggcondition(arguments, statement)
         case "lookahead", (pattern, term):
             parts = read_conjunction(pattern, statement), read_conjunction(term, statement)
             bias.lookaheads.append(Lookahead(*parts))
+        case "auto_lookahead", (pattern, tuple() as listed) if listed and all(
+            isinstance(each, Var) and each in variables(pattern) for each in listed
+        ):
+            matched = read_conjunction(pattern, statement)
+            chosen = tuple(v for v in variables(listed) if v in variables(tuple(matched.literals)))
+            bias.auto_lookaheads.append(AutoLookahead(matched, chosen))
+        case "constraint", (pattern, Compound() | str() as goal):
+            bias.constraints.append(Constraint(read_conjunction(pattern, statement), goal))
+        case "root", (term,):
+            if bias.root:
+                raise statement.error("there is a root already. Keep one of them.")
+            bias.root = _root(term, bias, statement)
+        case "euclid", (goal, Var() as variable) if variable in variables(goal):
+            bias.euclids.append((read_conjunction(goal, statement), variable))
         case "type", (Compound() as head,):
-            bias.types.setdefault(head.predicate, []).append(head.args)
+            _add_type(bias, head)
         case "to_be_discretized", (goal, *count, (Var() as variable,)) if (
             variable in variables(goal)
             and len(count) <= 1
-            and all(isinstance(n, int) for n in count)
+            and all(isinstance(n, int) and n > 0 for n in count)
         ):
             bounds = next((n for n in count if isinstance(n, int)), None)
             bias.discretizations.append(
                 Discretization(read_conjunction(goal, statement), variable, bounds)
             )
+        case "determination", (_, Compound("/", (str(), int()))):
+            pass
         case _, (value,) if name in settings.NAMES:
             try:
                 bias.settings.assign(name, value)
@@ -177,12 +254,10 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
                 raise statement.error(str(error)) from None
         case _ if name in _FORMS:
             raise statement.error(f"{name} is written {_FORMS[name]}.")
+        case "set", (str(setting), _):
+            bias.ignored.append(f"set({setting})")
         case _ if name in settings.IGNORED or name.startswith("warmr_"):
             bias.ignored.append(name)
-        case "load", ("models" | "examples",):
-            raise statement.error(
-                "the models format is not supported. Give the facts in key format."
-            )
         case _ if name in settings.UNSUPPORTED:
             if arguments != (settings.UNSUPPORTED[name],):
                 raise statement.error(
@@ -195,12 +270,45 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
             )
 
 
-def _target(head: Compound, statement: Statement) -> Target:
-    modes = [arg.name if isinstance(arg, Compound) else None for arg in head.args]
-    if modes.count("-") != 1 or set(modes) != {"+", "-"}:
-        raise statement.error(f"the target takes keys and one class: {_FORMS['predict']}.", head)
-    positions = tuple(index for index, mode in enumerate(modes) if mode == "+")
-    keys = (head.args[position] for position in positions)
-    types = (key.args[0] if isinstance(key, Compound) and key.args else None for key in keys)
-    named = tuple(each if isinstance(each, str) else None for each in types)
-    return Target(head.predicate, positions, named, statement.place_of(head))
+def _add_type(bias: Bias, head: Compound) -> None:
+    known = bias.types.setdefault(head.predicate, [])
+    if head.args not in known:
+        known.append(head.args)
+
+
+def _root(term: Term, bias: Bias, statement: Statement) -> Conjunction | None:
+    """The root without the target, whose keys become the example's."""
+    target, goals = bias.target, list(conjuncts(term))
+    heads = [each for each in goals if isinstance(each, Compound)]
+    head = next((each for each in heads if each.predicate == target.predicate), None)
+    if not (rest := [each for each in goals if each is not head]):
+        return None
+    if head and target.key_positions:
+        marked = (next(variables(head.args[at]), None) for at in target.key_positions)
+        keys = {each: number for number, each in enumerate(marked) if each}
+    else:
+        keys = bias.keys_in(read_conjunction(conjoined(rest), statement).literals)
+    for hidden in set(variables(head or ())).difference(keys).intersection(variables(tuple(rest))):
+        message = f"{hidden.name} is the answer, which no test may read. Remove it from the root."
+        raise statement.error(message)
+    tied = map_variables(conjoined(rest), lambda v: key_mark(keys[v]) if v in keys else v)
+    root = read_conjunction(tied, statement)
+    if root.slots or root.groups:
+        raise statement.error("a root is one query, so it takes no #. Write the constant.")
+    root.modes.clear()
+    return root
+
+
+def _keep_determined(bias: Bias, statements: list[Statement]) -> None:
+    """Where Aleph's `determination` names the predicates to use, the others' modes are dropped."""
+    named = set()
+    for statement in statements:
+        match statement.term:
+            case Compound("determination", (_, Compound("/", indicator))):
+                named.add(indicator)
+    if named:
+        bias.rmodes = [
+            each
+            for each in bias.rmodes
+            if any(goal.predicate in named for goal, _ in each.conjunction.goals)
+        ]

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from protlog.bias.modes import EITHER, INPUT, OUTPUT, Conjunction, Generator, Lookahead, Rmode
+from protlog.bias.drafts import Draft, Filler, Type, Value, Values
+from protlog.bias.modes import AutoLookahead, Generator, Lookahead, Rmode, key_mark
+from protlog.bias.patterns import Constraints, matches
 from protlog.bias.reader import Bias
-from protlog.engine.templates import Choices, Slot, Template
-from protlog.kb.terms import COMPARISONS, Compound, Term, Var, substitute, variables
+from protlog.engine.templates import Choices, Template
+from protlog.kb.symbols import Codes
+from protlog.kb.terms import Compound, Term, Var
 
-Type = Term | None
-"""None fits any type."""
-
-_UNTYPED_OPERATORS = frozenset((*COMPARISONS, "=", "\\=", "==", "\\==", "is"))
+Constants = Choices | Callable[[Codes], Choices]
+"""A generator's constants, or how to find them from the keys of a node's examples."""
 
 
 class Typed(NamedTuple):
@@ -31,6 +31,12 @@ class Scope:
     """Those that a mode can take as input, oldest first."""
     used: tuple[Rmode, ...] = ()
     """The rmodes with a limit, once for each use."""
+    length: int = 0
+    """Its literals, counted only under `max_query_len`."""
+    query: tuple[Compound, ...] = ()
+    """Its literals, kept only if a constraint asks about them."""
+    lacks_root: bool = False
+    """`root` goes in front of a path's first test, so an example that fails it passes none."""
 
 
 @dataclass(frozen=True)
@@ -38,200 +44,178 @@ class Refinement:
     template: Template
     introduced: tuple[Typed, ...]
     rmode: Rmode
-    lookaheads: tuple[Lookahead, ...]
+    lookaheads: tuple[Lookahead | AutoLookahead, ...]
 
 
-@dataclass(frozen=True)
-class _Draft:
-    """A refinement under construction."""
+@dataclass(eq=False, slots=True)
+class _Step:
+    """A conjunction that may be added to a draft, and what has come of it in each scope."""
 
-    known: tuple[Typed, ...]
-    introduced: tuple[Typed, ...] = ()
-    literals: tuple[Compound, ...] = ()
-    slots: tuple[tuple[Var, Slot], ...] = ()
-    lookaheads: tuple[Lookahead, ...] = ()
+    draft: Draft
+    filler: Filler
+    bound: Values
+    origin: Rmode
+    rmode: Rmode | None
+    """The rmode that it adds, which must not be used up."""
+    lookaheads: tuple[Lookahead | AutoLookahead, ...] = ()
+    blind: int = 0
+    """The steps of exhaustive lookahead so far."""
+    needed: Sequence[Value] = ()
+    results: dict[int, list[_Test]] = field(default_factory=dict)
+    tests: dict[Draft, _Test] = field(default_factory=dict)
 
-    def with_variable(self, of_type: Type) -> tuple[_Draft, Var]:
-        added = Typed(Var(f"New{len(self.introduced)}"), of_type)
-        return replace(self, introduced=(*self.introduced, added)), added.variable
 
-    def type_of(self, term: Term) -> Type:
-        return next((of for var, of in self.known + self.introduced if var == term), None)
+class _Test(NamedTuple):
+    draft: Draft
+    refinement: Refinement
+    following: list[_Step]
 
 
 class Refiner:
-    """Follows ACE's order: rmodes as written, the leftmost argument varying slowest.
+    """Lists rmodes as they are written, and a test's lookaheads before the test itself.
 
-    `generate` gives the constants of a `#(V: Goal, ...)`.
+    A test that two scopes share is one object. `generate` gives the constants of a
+    `#(V: Goal, ...)`. If some depend on the node, `per_node` is set, and `refinements` must be
+    asked at every node.
     """
 
-    def __init__(self, bias: Bias, generate: Callable[[Generator], Choices]) -> None:
+    def __init__(self, bias: Bias, generate: Callable[[Generator], Constants]) -> None:
         self._bias = bias
-        self._generated = {generator: generate(generator) for generator in bias.generators}
-        self._refinements: dict[Scope, list[Refinement]] = {}
-        self._input_types = {
-            None if isinstance(of_type, Var) else of_type
-            for conjunction in bias.conjunctions
-            for literal in conjunction.literals
-            for signature in self.signatures(literal)
-            for argument, of_type in zip(literal.args, signature, strict=True)
-            if isinstance(argument, Var) and conjunction.modes.get(argument) in (INPUT, EITHER)
+        self._constants = {generator: generate(generator) for generator in bias.generators}
+        self.per_node = any(map(callable, self._constants.values()))
+        self._constraints = Constraints(bias.constraints, generate)
+        self._fillers = {each: Filler(each, bias, each is bias.root) for each in bias.conjunctions}
+        keys = tuple(map(Typed, bias.target.key_variables, bias.key_types))
+        self._keys = {key_mark(n).name: Value(*each) for n, each in enumerate(keys)}
+        # In the models format the key is ours, and no mode may take it as an input.
+        self.root = Scope(() if bias.has_models else keys, lacks_root=bias.root is not None)
+        self._first_steps: dict[bool, list[_Step]] = {}
+        self._refinements: dict[tuple[Scope, tuple[Choices, ...]], list[Refinement]] = {}
+        self._contexts: dict[object, int] = {}
+
+    def refinements(self, scope: Scope, keys: Codes | None = None) -> list[Refinement]:
+        """`keys` are those of the node's examples. They matter only if `per_node`."""
+        generated = {
+            generator: each if not callable(each) else Choices(()) if keys is None else each(keys)
+            for generator, each in self._constants.items()
         }
-        self.root = Scope(tuple(map(Typed, bias.target.key_variables, self._key_types())))
+        key = scope, tuple(generated.values())
+        if key not in self._refinements:
+            self._refinements[key] = self._list(scope, generated)
+        return self._refinements[key]
 
-    def refinements(self, scope: Scope) -> list[Refinement]:
-        if scope not in self._refinements:
-            self._refinements[scope] = [
-                Refinement(
-                    Template(draft.literals, draft.slots), draft.introduced, rmode, draft.lookaheads
-                )
-                for rmode in self._bias.rmodes
-                if rmode.limit is None or scope.used.count(rmode) < rmode.limit
-                for start in self._append(_Draft(scope.variables), rmode.conjunction, {})
-                for draft in self._look_ahead(start, 0)
-            ]
-        return self._refinements[scope]
-
-    def after(self, scope: Scope, refinement: Refinement, names: Mapping[Var, Var]) -> Scope:
-        """The scope on the yes side of a refinement, whose new variables are given `names`."""
+    def after(
+        self,
+        scope: Scope,
+        refinement: Refinement,
+        names: Mapping[Var, Var],
+        literals: Sequence[Compound] = (),
+    ) -> Scope:
+        """The scope on the yes side of a test, whose new variables are given `names`."""
         usable = tuple(
             Typed(names[variable], of_type)
             for variable, of_type in refinement.introduced
-            if of_type is None or not self._input_types.isdisjoint((of_type, None))
+            if of_type is None or any(each.takes(of_type) for each in self._fillers.values())
         )
         limited = () if refinement.rmode.limit is None else (refinement.rmode,)
-        return Scope(scope.variables + usable, scope.used + limited)
+        counted = self._bias.settings.max_query_len is not None
+        return Scope(
+            scope.variables + usable,
+            scope.used + limited,
+            scope.length + counted * len(refinement.template.literals),
+            (*scope.query, *literals) if self._constraints.need_query else (),
+        )
 
-    def signatures(self, literal: Compound) -> Sequence[tuple[Type, ...]]:
-        """The ways in which a literal's arguments may be typed; none if it lacks a type/1."""
-        if self._bias.typed and literal.predicate in self._bias.types:
-            return self._bias.types[literal.predicate]
-        if not self._bias.typed or not literal.args or literal.name in _UNTYPED_OPERATORS:
-            return [(None,) * len(literal.args)]
-        return []
+    def _list(self, scope: Scope, generated: dict[Generator, Choices]) -> list[Refinement]:
+        known = tuple(Value(*each) for each in scope.variables)
+        spent = {each for each in scope.used if scope.used.count(each) == each.limit}
+        longest = self._bias.settings.max_query_len
+        # A step gives the same tests in all scopes that agree on the variables that it can take.
+        inputs, contexts = {}, {}
+        for filler in self._fillers.values():
+            inputs[filler] = tuple(each for each in known if filler.takes(each.type))
+            context = (inputs[filler], *map(generated.get, filler.conjunction.generators))
+            contexts[filler] = self._contexts.setdefault(context, len(self._contexts))
+        listed: list[Refinement] = []
 
-    def _key_types(self) -> Iterator[Type]:
-        target = self._bias.target
-        for position, stated in zip(target.key_positions, target.key_types, strict=True):
-            declared = [types[position] for types in self._bias.types.get(target.predicate, [])]
-            yield next((each for each in (stated, *declared) if isinstance(each, str)), None)
+        def walk(steps: list[_Step]) -> None:
+            for step in steps:
+                if step.rmode in spent:
+                    continue
+                filler = step.filler
+                if (tests := step.results.get(contexts[filler])) is None:
+                    drafts = filler.fill(
+                        step.draft, inputs[filler], step.bound, generated, step.needed
+                    )
+                    tests = step.results[contexts[filler]] = [
+                        step.tests.get(each) or self._test(step, each, known) for each in drafts
+                    ]
+                for draft, refinement, following in tests:
+                    if longest is not None and scope.length + len(draft.literals) > longest:
+                        continue
+                    if following:
+                        walk(following)
+                    if not self._bias.constraints:
+                        listed.append(refinement)
+                        continue
+                    for each in self._constraints.allowed(draft, scope.query):
+                        listed.append(refinement if each is draft else _refinement(step, each))
 
-    def _append(
-        self, draft: _Draft, conjunction: Conjunction, bound: dict[Var, Term], position: int = 0
-    ) -> Iterator[_Draft]:
-        """Every way of adding the literals of a conjunction, from the one at `position`."""
-        if position == len(conjunction.literals):
-            yield draft
-            return
-        literal = conjunction.literals[position]
-        seen = set()
-        for signature in self.signatures(literal):
-            # A variable inside a compound argument has no declared type.
-            places = [
-                (variable, of_type if variable == argument else None)
-                for argument, of_type in zip(literal.args, signature, strict=True)
-                for variable in variables(argument)
-            ]
-            for filled, values in self._fill(draft, conjunction, places, bound, {}, draft):
-                added = substitute(literal, values)
-                if added not in seen:
-                    seen.add(added)
-                    longer = replace(filled, literals=(*filled.literals, added))
-                    yield from self._append(longer, conjunction, values, position + 1)
+        if scope.lacks_root not in self._first_steps:
+            self._first_steps[scope.lacks_root] = list(self._starts(scope.lacks_root, generated))
+        walk(self._first_steps[scope.lacks_root])
+        return listed
 
-    def _fill(
-        self,
-        draft: _Draft,
-        conjunction: Conjunction,
-        places: list[tuple[Var, Type]],
-        bound: dict[Var, Term],
-        type_variables: dict[Term, Type],
-        before_literal: _Draft,
-    ) -> Iterator[tuple[_Draft, dict[Var, Term]]]:
-        """Every way of choosing the variables of one literal."""
-        if not places:
-            yield draft, bound
-            return
-        (variable, declared), *later = places
-        wanted = type_variables.get(declared) if isinstance(declared, Var) else declared
-        sharing = self._bias.settings.intra_literal_sharing == "yes"
-        existing = draft.known + (draft if sharing else before_literal).introduced
-        for chosen, value in self._options(draft, conjunction, variable, wanted, bound, existing):
-            actual = chosen.type_of(value)
-            if wanted is None or actual in (None, wanted):
-                types = (
-                    type_variables | {declared: wanted or actual} if declared else type_variables
-                )
-                values = bound | {variable: value}
-                yield from self._fill(chosen, conjunction, later, values, types, before_literal)
+    def _starts(self, lacks_root: bool, generated: dict[Generator, Choices]) -> Iterator[_Step]:
+        drafts = [Draft()]
+        if lacks_root and self._bias.root:
+            drafts = self._fillers[self._bias.root].fill(drafts[0], (), self._keys, generated)
+        for draft in drafts:
+            for rmode in self._bias.rmodes:
+                yield _Step(draft, self._fillers[rmode.conjunction], self._keys, rmode, rmode)
 
-    def _options(
-        self,
-        draft: _Draft,
-        conjunction: Conjunction,
-        variable: Var,
-        wanted: Type,
-        bound: dict[Var, Term],
-        existing: tuple[Typed, ...],
-    ) -> Iterator[tuple[_Draft, Term]]:
-        if variable in bound:
-            yield draft, bound[variable]
-        elif variable in conjunction.slots:
-            slot = conjunction.slots[variable]
-            if isinstance(slot, Generator):
-                slot = self._generated[slot]
-            elif isinstance(slot, Var):
-                source = bound.get(slot)
-                slot = source if isinstance(source, Var) else None
-            name = Var(f"Slot{len(draft.slots)}")
-            yield replace(draft, slots=(*draft.slots, (name, slot))), name
-        else:
-            mode = conjunction.modes.get(variable, OUTPUT)
-            if mode != OUTPUT:
-                yield from ((draft, each.variable) for each in reversed(existing))
-            if mode != INPUT:
-                yield draft.with_variable(wanted)
+    def _test(self, step: _Step, draft: Draft, known: tuple[Value, ...]) -> _Test:
+        following = list(self._look_ahead(step, draft, known))
+        test = step.tests[draft] = _Test(draft, _refinement(step, draft), following)
+        return test
 
-    def _look_ahead(self, draft: _Draft, newest: int) -> Iterator[_Draft]:
-        """A draft's extensions, then the draft. Its literals from `newest` were added last."""
-        if len(draft.lookaheads) < self._bias.settings.max_lookahead:
-            for lookahead in self._bias.lookaheads:
-                for narrowed, bound, last in _matches(lookahead.pattern.literals, draft, {}):
-                    if last >= newest:
-                        start = replace(narrowed, lookaheads=(*draft.lookaheads, lookahead))
-                        for longer in self._append(start, lookahead.conjunction, bound):
-                            yield from self._look_ahead(longer, len(draft.literals))
-        yield draft
+    def _look_ahead(self, step: _Step, draft: Draft, known: tuple[Value, ...]) -> Iterator[_Step]:
+        bias, origin = self._bias, step.origin
+
+        def to_rmodes(
+            start: Draft,
+            needed: Sequence[Value],
+            lookaheads: tuple[Lookahead | AutoLookahead, ...],
+            blind: int,
+        ) -> Iterator[_Step]:
+            for rmode in bias.rmodes if needed else ():
+                filler = self._fillers[rmode.conjunction]
+                if any(filler.takes(each.type) for each in needed):
+                    yield _Step(start, filler, self._keys, origin, rmode, lookaheads, blind, needed)
+
+        deep_enough = len(step.lookaheads) >= bias.settings.max_lookahead
+        declared: list[Lookahead | AutoLookahead] = [*bias.lookaheads, *bias.auto_lookaheads]
+        for lookahead in () if deep_enough else declared:
+            for start, terms, last in matches(lookahead.pattern.literals, draft, {}):
+                if last < draft.newest:
+                    continue
+                values: dict[Term, Value] = {each.term: each for each in known + start.made}
+                bound = {name.name: values.get(term, Value(term)) for name, term in terms.items()}
+                chain = (*step.lookaheads, lookahead)
+                if isinstance(lookahead, Lookahead):
+                    filler = self._fillers[lookahead.conjunction]
+                    yield _Step(start, filler, self._keys | bound, origin, None, chain, step.blind)
+                else:
+                    needed = [bound[each.name] for each in lookahead.variables]
+                    yield from to_rmodes(start, needed, chain, step.blind)
+        if step.blind < bias.settings.exhaustive_lookahead:
+            fresh = draft.introduced[len(step.draft.introduced) :]
+            yield from to_rmodes(draft, fresh, step.lookaheads, step.blind + 1)
 
 
-def _matches(
-    patterns: Sequence[Compound], draft: _Draft, bound: dict[Var, Term], start: int = 0
-) -> Iterator[tuple[_Draft, dict[Var, Term], int]]:
-    """Each match of the patterns, in order, among a draft's literals; and the last one's index."""
-    if not patterns:
-        yield draft, bound, start - 1
-        return
-    for index in range(start, len(draft.literals)):
-        values, slots = dict(bound), dict(draft.slots)
-        if _match(patterns[0], draft.literals[index], values, slots):
-            narrowed = replace(draft, slots=tuple(slots.items()))
-            yield from _matches(patterns[1:], narrowed, values, index + 1)
-
-
-def _match(pattern: Term, term: Term, values: dict[Var, Term], slots: dict[Var, Slot]) -> bool:
-    """Bind a pattern's variables. A constant in the pattern narrows an open constant to itself."""
-    if isinstance(pattern, Var):
-        return values.setdefault(pattern, term) == term
-    if isinstance(term, Var) and term in slots and not any(variables(pattern)):
-        slot, slots[term] = slots[term], _only(pattern)
-        return not isinstance(slot, Choices) or pattern in slot.values
-    if isinstance(pattern, Compound) and isinstance(term, Compound):
-        pairs = zip(pattern.args, term.args, strict=False)
-        return pattern.predicate == term.predicate and all(_match(*p, values, slots) for p in pairs)
-    return pattern == term
-
-
-@lru_cache(maxsize=1024, typed=True)
-def _only(constant: Term) -> Choices:
-    """The same object each time, so that a narrowed template equals itself at every node."""
-    return Choices((constant,))
+def _refinement(step: _Step, draft: Draft) -> Refinement:
+    introduced = tuple(
+        Typed(term, of) for term, of, *_ in draft.introduced if isinstance(term, Var)
+    )
+    template = Template(draft.literals, tuple(draft.slots.items()))
+    return Refinement(template, introduced, step.origin, step.lookaheads)

@@ -25,6 +25,12 @@ class Settings:
     discretization: int = 0
     discretize: str = "entropy"
     classes: tuple[Term, ...] = ()
+    load: str = "key"
+    tilde_mode: str = "classify"
+    ftest: float = 0.05
+    exhaustive_lookahead: int = 0
+    max_query_len: int | None = None
+    m_estimate: Term = "none"
 
     def assign(self, name: str, value: Term) -> None:
         rule = _RULES[name]
@@ -54,6 +60,24 @@ def _share_up_to(highest: float) -> _Rule:
     return _Rule(wanted, lambda share: isinstance(share, int | float) and 0 < share <= highest)
 
 
+def _whole_or_inf(lowest: int) -> _Rule:
+    return _Rule(
+        f"a whole number from {lowest}, or inf",
+        lambda n: n == "inf" or _whole_from(lowest).accepts(n),
+        lambda n: None if n == "inf" else n,
+    )
+
+
+def _is_m_estimate(value: Term) -> bool:
+    match value:
+        case Compound("m", (int(weight) | float(weight),)):
+            return weight >= 0
+        case Compound("m", (int(weight) | float(weight), prior)):
+            shares = prior if isinstance(prior, tuple) else (prior,)
+            return weight >= 0 and all(isinstance(p, int | float) and 0 <= p <= 1 for p in shares)
+    return value in ("none", "laplace")
+
+
 def _is_bounds(value: Term) -> bool:
     match value:
         case Compound("bounds", (int(count),)):
@@ -67,11 +91,13 @@ _RULES = {
     "pruning": _one_of("c45", "c45_nosafepruning", "safe", "none"),
     "confidence_level": _share_up_to(0.5),
     "accuracy": _share_up_to(1),
-    "tilde_maxdepth": _Rule(
-        "a whole number or inf",
-        lambda depth: depth == "inf" or _whole_from(0).accepts(depth),
-        lambda depth: None if depth == "inf" else depth,
-    ),
+    "tilde_maxdepth": _whole_or_inf(0),
+    "max_query_len": _whole_or_inf(1),
+    "exhaustive_lookahead": _whole_from(0),
+    "load": _one_of("key", "models", "examples"),
+    "tilde_mode": _one_of("classify", "regression"),
+    "ftest": _share_up_to(1),
+    "m_estimate": _Rule("none, laplace, m(M) or m(M, Prior)", _is_m_estimate),
     "max_lookahead": _whole_from(0),
     "typed_language": _one_of("yes", "no"),
     "intra_literal_sharing": _one_of("yes", "no"),
@@ -86,22 +112,26 @@ _RULES = {
 NAMES = frozenset(_RULES)
 
 IGNORED = frozenset(
-    """combination_rule execute granularity language_warnings load_package log_queries m_estimate
-    minfreq outerloop output_options prune_rules query_batch_size report_timings resume
+    """combination_rule execute granularity huge language_warnings load_package log_queries
+    minfreq outerloop output_options precompute prune_rules
+    query_batch_size report_timings resume
     sampling_strategy talking tilde_rst_optimization transform_queries use_package use_packs
     write_predictions""".split()
 )
 """These concern only ACE's speed or its reports, as does any name that starts with `warmr_`."""
 
 UNSUPPORTED: dict[str, Term | None] = {
-    "load": "key",
-    "tilde_mode": "classify",
     "stopping_criterion": "mincases",
-    "exhaustive_lookahead": 0,
-    "max_query_len": "inf",
     "query_length_bias": "short",
     "random_test_set": 0,
     "random_validation_set": 0,
-    **dict.fromkeys("aggcondition auto_lookahead constraint euclid ftest root warmode".split()),
+    "leave_out": "false",
+    "multiscore": "off",
+    "odbc": "off",
+    "expert_implicit_language": "off",
+    "generation_order": "old",
+    "default_preprocessing": "off",
+    "default_min": 1,
+    "complexity_penalty": 1.0,
 }
-"""ACE settings that would change the tree, each with the value, if any, that changes nothing."""
+"""ACE settings that would change the tree, each with the value that changes nothing."""

@@ -13,6 +13,9 @@ from protlog.engine.canonical import unescape
 from protlog.kb.errors import InputError
 from protlog.kb.terms import Compound, String, Term, Var
 
+ALEPH_DIRECTIVES = frozenset({"modeh", "modeb", "mode", "determination", "set"})
+"""These are settings, though written after `:-`."""
+
 
 class Place(NamedTuple):
     file: str
@@ -67,6 +70,8 @@ def read_statements(text: str, file: str) -> Iterator[Statement]:
 
 
 def _statement(tokens: list[Token], file: str) -> Statement:
+    if tokens[0] == ":-" and tokens[1][:-1] in ALEPH_DIRECTIVES and tokens[1].type == "FUNCTOR":
+        tokens = tokens[1:]
     first, last = tokens[0], tokens[-1]
     words = [token.rstrip("(").strip("'") for token in tokens]
     names = {
@@ -193,8 +198,7 @@ def _unquoted(text: str) -> str:
 
 
 def conjuncts(term: Term) -> Iterator[Term]:
-    if isinstance(term, Compound) and term.predicate == (",", 2):
-        for part in term.args:
-            yield from conjuncts(part)
-    else:
-        yield term
+    while isinstance(term, Compound) and term.predicate == (",", 2):
+        yield from conjuncts(term.args[0])
+        term = term.args[1]
+    yield term

@@ -137,8 +137,16 @@ def term_text(term: Term) -> str:
     if isinstance(term, Fraction):
         return f"{term.numerator}r{term.denominator}"
     if _is_infix(term):
-        left, right = (f"({arg})" if _is_infix(arg) else term_text(arg) for arg in term.args)
+        left, right = (
+            f"({arg})" if _is_infix(arg) or _is(arg, "\\+", 1) else term_text(arg)
+            for arg in term.args
+        )
         return f"{left} {term.name} {right}"
+    if term.predicate == ("\\+", 1):
+        return f"\\+ {term_text(term.args[0])}"
+    if term.predicate == (",", 2):
+        first, rest = map(term_text, term.args)
+        return f"({first}, {rest[1:-1] if _is(term.args[1], ',', 2) else rest})"
     if not term.args:
         return atom_text(term.name)
     return f"{atom_text(term.name)}({', '.join(map(term_text, term.args))})"
@@ -146,6 +154,10 @@ def term_text(term: Term) -> str:
 
 def _is_infix(term: Term) -> bool:
     return isinstance(term, Compound) and len(term.args) == 2 and term.name in _INFIX
+
+
+def _is(term: Term, name: str, arity: int) -> bool:
+    return isinstance(term, Compound) and term.predicate == (name, arity)
 
 
 def plain_text(term: Term) -> str:

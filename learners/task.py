@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from protlog.bias.checks import check_bias
+from protlog.bias.goals import AGGREGATE_CLAUSES
 from protlog.bias.reader import Bias
 from protlog.engine.database import Database
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
@@ -58,6 +59,7 @@ def open_task(
     with Session(trust, time_limit) as session:
         session.load_text(bias.background, bias.file, "program")
         session.load_files(background, "program")
+        session.load_files([AGGREGATE_CLAUSES] if bias.aggregates else [], "program")
         session.declare({*contract.ARGUMENTS, *kb.relations, bias.target.predicate})
         database = Database(kb, session)
         unlabelled = bias.target.predicate not in {*kb.relations, *database.background}

@@ -104,6 +104,10 @@ called_goal(Body, Goal) :-
 
 inner_goal(_:Goal, Goal) :-
     !.
+inner_goal(aggregate(Function, Goal, _, _), Goal) :-     % the bias language's, not the library's
+    atom(Function),
+    callable(Goal),
+    !.
 inner_goal(Lambda, Goal) :-
     compound(Lambda),
     compound_name_arguments(Lambda, >>, [_, Goal|_]),

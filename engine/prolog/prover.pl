@@ -30,6 +30,10 @@ solve(Goal, _, _) -->
     { var(Goal) },
     !,
     { call(Goal) }.
+solve(aggregate(Function, Goal, Variable, Result), in(Session, _), _) -->
+    !,
+    { Session:aggregate(Function, Goal, Variable, Result) },
+    [test(aggregate(Function, Goal, Variable, Result))].
 solve(Goal, in(Session, Tabled), _) -->
     { local_predicate(Session, Goal) },
     !,

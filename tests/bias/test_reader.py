@@ -67,9 +67,9 @@ def test_clauses_and_the_facts_they_use_are_background_on_their_own_lines():
         ("rmode(p(+, -)).", "2:9: a mode goes before a variable, as in +X"),
         ("rmode(p(+K, #[GO1])).", "2:13: after # comes nothing, a variable, or a list"),
         ("rmode(0: p(+K)).", "can never apply: its limit is 0"),
-        ("rmode(\\+ p(+K)).", "2:7: `\\+` is not supported in a mode"),
-        ("tilde_mode(regression).", "ACE's tilde_mode setting would change the tree"),
-        ("predict(p(+a, +b, -c)).", "2:9: the target takes one key and one class"),
+        ("rmode((p(+K) ; q(+K))).", "2:14: `;` is not supported in a mode"),
+        ("stopping_criterion(mdl).", "ACE's stopping_criterion setting would change the tree"),
+        ("predict(p(+a, b, -c)).", "2:9: the target takes keys and one class"),
     ],
 )
 def test_faults_are_located(text, message):

@@ -10,6 +10,7 @@ import typer
 
 from protlog.cli import bias, db
 from protlog.cli.annotate import annotate
+from protlog.cli.audit import audit
 from protlog.cli.crossval import crossval
 from protlog.cli.demo import demo
 from protlog.cli.draw import draw
@@ -49,6 +50,7 @@ def global_options(
 
 for command in (demo, facts, learn, annotate, explain, query, draw, evaluate, crossval, experiment):
     app.command()(command)
+app.command()(audit)
 app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")
 

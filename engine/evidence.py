@@ -26,7 +26,7 @@ OPTIONAL_PARTS = frozenset(
         1: "smoothing",
         2: "class_parent class_prior term_name wording",
         3: "grounds pair_evidence",
-        4: "own_opinion",
+        4: "objection own_opinion",
     }.items()
     for name in names.split()
 )

@@ -91,7 +91,7 @@ class CrossValidation:
         self.trials: list[Trial] = []
         for fold in folds:
             log.info(f"fold {fold.name}: learning from {len(fold.train)}, judging {len(fold.test)}")
-            hidden = _without_labels(kb, target, {each: labels[each] for each in fold.test})
+            hidden = without_labels(kb, target, {each: labels[each] for each in fold.test})
             self.trials.append(Trial(estimator, hidden, labels, fold))
         self._true = _first_of(trial.true for trial in self.trials)
         *self.per_fold, self.pooled = self._judge([trial.predictions for trial in self.trials])
@@ -151,7 +151,7 @@ def _first_of(mappings: Iterable[Mapping[Term, Any]]) -> dict[Term, Any]:
     return {key: value for mapping in reversed(list(mappings)) for key, value in mapping.items()}
 
 
-def _without_labels(kb: KnowledgeBase, target: Predicate, labels: Labels) -> KnowledgeBase:
+def without_labels(kb: KnowledgeBase, target: Predicate, labels: Labels) -> KnowledgeBase:
     if target not in kb.relations:
         return kb
     pairs = {(example, name) for example, classes in labels.items() for name in classes}

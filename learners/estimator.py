@@ -113,6 +113,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         with self._annotator(X) as annotator:
             return annotator.explain(protein, class_)
 
+    def annotator(self, X: Any) -> Annotator:
+        """The rules loaded with these facts, to put several questions to. Close it after use."""
+        return self._annotator(X)
+
     def save(self, path: FilePath) -> None:
         """Write the rules file."""
         check_is_fitted(self, "model_")

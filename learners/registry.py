@@ -24,6 +24,7 @@ LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
     "hmc": ("hmc_estimator", "HmcClassifier", {}),
     "combined-hmc": ("estimator", "CombinedClassifier", {"first": "hmc"}),
     "combined-tilde": ("estimator", "CombinedClassifier", {"first": "tilde"}),
+    "spearmint": ("spearmint.estimator", "SpearmintClassifier", {}),
     "funat": ("funat.estimator", "FunatClassifier", {}),
 }
 

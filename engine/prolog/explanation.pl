@@ -188,6 +188,7 @@ misses(not_called(Class, Reason), Session, P, Misses) :-
             ( distinct(Outcome, member(Outcome, [Blocker, Class])),
               clause(Session:rule(Tree, Rule, P, Given, Seen), Body),
               Tree \= tree(_),
+              \+ for_another_family(Session, Tree, Body),
               gives(Given, Seen, Outcome, Support),
               ( is_list(Given) -> 2 * Support >= 1 ; true ),
               \+ ( once(Session:rule(Tree, Fired, P, _, _)), Fired == Rule, Session:score(P, Outcome, _) ),
@@ -201,6 +202,14 @@ misses(not_called(Class, Reason), Session, P, Misses) :-
     sort(1, @>=, Ranked, Nearest),
     findall(Miss, member(_-Miss, Nearest), Misses).
 misses(_, _, _, []).
+
+% The rules of candidate(Class, Family) start by asking for that family.
+for_another_family(Session, candidate(_, Family), Body) :-
+    conjuncts(Body, [First|_]),
+    compound(First),
+    arg(2, First, Named),
+    Named == Family,
+    \+ Session:First.
 
 % Rules that are sure enough for a call come first; of those, the ones that nearly apply.
 nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-

@@ -18,6 +18,7 @@ from protlog.cli.evaluate import evaluate
 from protlog.cli.experiment import experiment
 from protlog.cli.explain import explain
 from protlog.cli.facts import facts
+from protlog.cli.funat import funat
 from protlog.cli.learn import learn
 from protlog.cli.query import query
 from protlog.kb.errors import InputError, located
@@ -51,6 +52,7 @@ def global_options(
 for command in (demo, facts, learn, annotate, explain, query, draw, evaluate, crossval, experiment):
     app.command()(command)
 app.command()(audit)
+app.command()(funat)
 app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")
 

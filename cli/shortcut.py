@@ -15,7 +15,7 @@ from protlog.kb.formats.proteins import format_of
 
 _FACT_SUFFIXES = {".pl", ".kb", ".arff"}
 _GENOME_SUFFIXES = set(".faa .fa .fasta .pep .gb .gbk .gbff .embl .gff .gff3".split())
-_ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm")
+_ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm", "secondary")
 
 
 class Settings(NamedTuple):

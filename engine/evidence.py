@@ -57,6 +57,8 @@ def _training(session: Session) -> Training:
     evidence = provenance.gathered(
         _pairs(session, compound("learned_with", compound("evidence", _KIND), _VALUE))
     )
+    if PairEvidence.of(session):  # its method reads what the rules record, unseen by Prolog
+        names |= evidence.keys() & REMEDIES.keys()
     # Background clauses may reach evidence that the training facts lacked too. A rule cannot.
     unrecorded = (names & REMEDIES.keys()) - evidence.keys()
     body = Var("Body")

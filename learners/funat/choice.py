@@ -41,7 +41,8 @@ class Chosen(NamedTuple):
     def votes(self, classes: csr_array, targets: int) -> csr_array:
         """Targets by classes: the weight of the chosen prototypes that have the class."""
         shape = targets, classes.shape[0]
-        return csr_array((self.weight, (self.target, self.prototype)), shape=shape) @ classes
+        weights = csr_array((self.weight, (self.target, self.prototype)), shape=shape)
+        return csr_array(weights @ classes)
 
 
 class Calibration(NamedTuple):
@@ -49,7 +50,7 @@ class Calibration(NamedTuple):
 
     least: Floats
     accuracy: Floats
-    count: Indices
+    targets: Indices
 
     @classmethod
     def fit(cls, scores: Floats, observed: Floats) -> Calibration:

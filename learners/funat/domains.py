@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, reduce
 from math import fsum, log
 from operator import and_
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -33,7 +34,7 @@ class DomainIndex:
     """`links` are the (child, parent) pairs of InterPro's and GO's hierarchies."""
 
     def __init__(self, prototypes: Sequence[Domains], links: Iterable[tuple[Term, ...]]) -> None:
-        parents: dict[Term, list[Term]] = {}
+        parents: dict[Any, list[Any]] = {}
         for child, parent in links:
             parents.setdefault(child, []).append(parent)
         self.closed = cache(lambda domains: frozenset(reachable(domains, parents)))

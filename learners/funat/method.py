@@ -165,8 +165,10 @@ class Training:
         pairs = Pairs(targets, len(labels), self.library, self.pairing, self._search, groups)
         log.info(f"Describing {len(pairs)} pairs of {len(labels)} proteins")
         classes = self.library.class_table(list(labels.values()))
-        theirs = self.library.classes.copy()
-        theirs.resize((theirs.shape[0], classes.shape[1]))
+        known = self.library.classes
+        theirs = csr_array(
+            (known.data, known.indices, known.indptr), (known.shape[0], classes.shape[1])
+        )
         truth = annotation_scores(classes[pairs.target], theirs[pairs.prototype])
         return Described(pairs, describe(pairs), truth, classes, theirs)
 

@@ -1,6 +1,7 @@
 """An ensemble of small neural networks, all trained at once as columns of one table."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
@@ -48,7 +49,7 @@ def train(inputs: Floats, truth: Floats, targets: Indices, random: np.random.Gen
     return best.T
 
 
-def gradient(weights: Floats, rows: Floats, truth: Floats, counted: Floats) -> Floats:
+def gradient(weights: Floats, rows: Floats, truth: Floats, counted: NDArray[np.bool_]) -> Floats:
     """Of each network's cross-entropy, summed over the rows that count for it."""
     hidden, output = _forward(weights, rows)
     misses = (output - truth) * counted

@@ -88,7 +88,10 @@ class Pairs:
                 self._numbered(lambda each: [groups.get(p, (p,)) for p in each.ids])
             )
 
-        found = alignments(targets.residues, prototypes.residues, *search)
+        # In a fixed order, so that a fold's two sides share one cached search.
+        order = np.array(sorted(range(len(targets)), key=targets.residues.__getitem__))
+        found = alignments(sorted(targets.residues), prototypes.residues, *search)
+        found["query"] = order[found["query"]]
         self.hits: Alignments = found[self._allowed(found["query"], found["subject"])]
         """Those of the targets' neighbours too."""
         own = self.hits[self.hits["query"] < count]

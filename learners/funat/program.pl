@@ -6,6 +6,7 @@
 %
 %     chosen_prototype(P, Prototype, Score, Weight)     the best first; the weights add up to 1
 %     pair_descriptors(P, Prototype, [Name=Value, ...])
+%     prototype_class(Prototype, Class)                 ancestors included
 
 rule(candidate(Class), best_prototype, P, Class, Confidence) :-
     once(chosen_prototype(P, Prototype, Score, 1.0)),
@@ -15,7 +16,7 @@ rule(candidate(Class), best_prototypes, P, Class, Confidence) :-
     once(chosen_prototype(P, _, Score, _)),
     once(( calibration(Least, Accuracy, _), Score >= Least )),
     class_weight(P, Class, Weight),
-    Confidence is round(Accuracy * Weight * 1.0e4) / 1.0e4.
+    Confidence is round(Accuracy * min(Weight, 1) * 1.0e4) / 1.0e4.
 
 %!  own_opinion(+Learner, +P, -Levels, -Scores) is semidet.
 
@@ -32,26 +33,18 @@ own_opinion(funat, P, Levels, Scores) :-
     ;   Levels = [Level]
     ).
 
-%!  prototype_class(+Prototype, ?Class) is nondet.
-%
-%   Its classes and their ancestors.
-
-prototype_class(Prototype, Class) :-
-    stated_class(Prototype, Stated),
-    class_or_ancestor(Stated, Class).
-
-stated_class(Prototype, Class) :-
-    prototype(Prototype, _, Classes, _),
-    lists:member(Class, Classes).
-
 %!  class_weight(+P, +Class, -Weight) is semidet.
 %
 %   The weight of P's chosen prototypes that have Class, if any has.
 
 class_weight(P, Class, Weight) :-
-    findall(Own, ( chosen_prototype(P, Prototype, _, Own), once(prototype_class(Prototype, Class)) ), Weights),
-    Weights = [_|_],
+    setof(Prototype-Own, prototype_vote(P, Class, Prototype, Own), Votes),
+    pairs:pairs_values(Votes, Weights),
     lists:sum_list(Weights, Weight).
+
+prototype_vote(P, Class, Prototype, Weight) :-
+    chosen_prototype(P, Prototype, _, Weight),
+    prototype_class(Prototype, Class).
 
 %!  pair_descriptor(?P, ?Prototype, ?Name, ?Value) is nondet.
 

@@ -174,7 +174,7 @@ def _by_one_value(held: Described, values: Floats) -> Outcome:
     best = (values == highest_of_owner(target, values)) & (values > _UNPAIRED)
     scores = np.full(count, _UNPAIRED)
     scores[target[best]] = values[best]
-    sums = (np.bincount(target, best * each, count) for each in (held.truth, 1.0))
+    sums = (np.bincount(target, best * each, count).astype(float) for each in (held.truth, 1.0))
     return scores, share(*sums)
 
 

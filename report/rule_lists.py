@@ -56,8 +56,9 @@ def read_rule_lists(path: FilePath, only: str | None = None) -> RuleLists:
 
         found = dict.fromkeys(clauses(tree, "rule", tree, *rest))
         trees = [each for each in found if not any(variables(each))]
-        if not trees or clauses(tree, "rules_format", tree) != [RULES_FORMAT]:
-            message = f"there are no rules of format {RULES_FORMAT} here."
+        readable = [[each] for each in range(1, RULES_FORMAT + 1)]
+        if not trees or clauses(tree, "rules_format", tree) not in readable:
+            message = f"there are no rules of a format up to {RULES_FORMAT} here."
             raise InputError(f"{message} Give a file from `protlog learn`.", path)
         try:
             lists = {

@@ -33,6 +33,12 @@ def crossval(
     by_file: Annotated[
         bool, Option("--by-file", help="Judge each file by what is learned from the others.")
     ] = False,
+    by_digit: Annotated[
+        bool,
+        Option(
+            "--by-digit", help="A fold for each last digit of the ids, with coverage and error."
+        ),
+    ] = False,
     groups: Annotated[
         Path | None,
         Option(metavar="TABLE", help="Table of protein and group. No group is split by a fold."),
@@ -63,6 +69,7 @@ def crossval(
     """Learn from some labelled proteins and judge the calls on the others, fold by fold."""
     from protlog.engine.facts import load_facts
     from protlog.evaluation.crossval import POOLED, CrossValidation
+    from protlog.evaluation.digits import coverage_tables, digit_folds
     from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
     from protlog.evaluation.genomes import file_members
     from protlog.evaluation.groups import linked_groups, read_groups
@@ -70,6 +77,8 @@ def crossval(
 
     if folds and by_file:
         raise InputError("--by-file makes one fold of each file. Leave out --folds.")
+    if by_digit and (folds or by_file):
+        raise InputError("--by-digit makes its own folds. Leave out --folds and --by-file.")
     check_plot(plot)
     chosen: dict[str, Any] = {
         "bias": bias,
@@ -96,16 +105,24 @@ def crossval(
     if by_file:
         genomes = file_members(fact_files, goal.predicate, goal.key_position)
         splits = genome_folds(labels, linked, genomes)
+    elif by_digit:
+        splits = digit_folds(labels, linked)
     else:
         splits = random_folds(labels, linked, folds or PAPER_FOLDS, seed)
     result = CrossValidation(estimator, kb, labels, splits, goal.predicate, beta)
 
     swept = swept_thresholds(result, learner) if sweep or plot else None
+    coverage = coverage_tables(result, _has_fixed_scores(learner)) if by_digit else {}
     if as_json:
-        extra = {} if swept is None else {"sweep": swept.to_dict("records")}
+        extra: dict[str, Any] = {} if swept is None else {"sweep": swept.to_dict("records")}
+        if coverage:
+            extra["coverage"] = {name: each.to_dict("records") for name, each in coverage.items()}
         print(json.dumps(result.as_dict() | extra, indent=2))
     else:
         _print_tables(result, per_class, swept if sweep else None)
+        for name, table in coverage.items():
+            title = "the learner's own threshold" if name == "own" else f"confidence {name}"
+            print(f"\nAt {title}\n{table.to_string(index=False, float_format='{:.2%}'.format)}")
     if plot and swept is not None:
         from protlog.report.sweep import plot_sweep
 
@@ -126,10 +143,14 @@ def quieten_fits() -> None:
 
 
 def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
+    return result.sweep(fixed_scores=_has_fixed_scores(learner)).assign(method=str(learner))
+
+
+def _has_fixed_scores(learner: str) -> bool:
+    """In a combined mode, the threshold decides whose scores count."""
     from protlog.learners.methods import ORDERS
 
-    # In a combined mode, the threshold decides whose scores count.
-    return result.sweep(fixed_scores=len(ORDERS.get(learner, ())) < 2).assign(method=str(learner))
+    return len(ORDERS.get(learner, ())) < 2
 
 
 def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:

@@ -4,19 +4,20 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from random import Random
 from typing import Any, Self
 
 import numpy as np
 
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.templates import KEY
-from protlog.evaluation.folds import random_folds
 from protlog.evaluation.groups import linked_groups
 from protlog.kb import curation
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.labels import Labels, target_predicate
 from protlog.kb.store import KnowledgeBase
+from protlog.kb.symbols import order_key
 from protlog.kb.terms import Predicate, Term, compound
 from protlog.learners.context import context_of
 from protlog.learners.estimator import RuleClassifier, stated_pairs, store_parameters
@@ -163,7 +164,9 @@ class SpearmintClassifier(RuleClassifier):
         kb = task.database.kb
         unfit = set() if self.fragments else curation.flagged(kb, "fragment")
         unfit |= set() if self.hypothetical else curation.hypothetical(kb)
-        labels = {protein: names for protein, names in task.labels.items() if protein not in unfit}
+        labels = {
+            each: task.labels[each] for each in sorted(task.labels.keys() - unfit, key=order_key)
+        }
         if not any(labels.values()):
             raise InputError(
                 "every labelled protein is hypothetical or a fragment. To learn from them all the "
@@ -184,9 +187,15 @@ class SpearmintClassifier(RuleClassifier):
     def _calibrate(
         self, kb: KnowledgeBase, labels: Labels, named: NamedTables
     ) -> calibration.Calibration:
+        # Folds that spread each set of classes evenly would part orthologs more than chance does.
         groups, row = linked_groups(kb, labels), {protein: n for n, protein in enumerate(labels)}
-        folds = random_folds(labels, groups, min(calibration.FOLDS, len(groups)), self.random_state)
-        held_out = (np.array([row[protein] for protein in fold.test]) for fold in folds)
+        Random(int(self.random_state)).shuffle(groups)
+        held_out = (
+            np.array(
+                [row[protein] for group in groups[fold :: calibration.FOLDS] for protein in group]
+            )
+            for fold in range(min(calibration.FOLDS, len(groups)))
+        )
         tuned = calibration.calibrate(
             named.tables, self._leaves, held_out, named.lineages, self.veto, self.error_rate
         )

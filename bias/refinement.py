@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from protlog.bias.drafts import Draft, Filler, Type, Value, Values
@@ -92,6 +93,8 @@ class Refiner:
         self._first_steps: dict[bool, list[_Step]] = {}
         self._refinements: dict[tuple[Scope, tuple[Choices, ...]], list[Refinement]] = {}
         self._contexts: dict[object, int] = {}
+        fillers = self._fillers.values()
+        self._is_taken = cache(lambda of: of is None or any(each.takes(of) for each in fillers))
 
     def refinements(self, scope: Scope, keys: Codes | None = None) -> list[Refinement]:
         """`keys` are those of the node's examples. They matter only if `per_node`."""
@@ -104,6 +107,10 @@ class Refiner:
             self._refinements[key] = self._list(scope, generated)
         return self._refinements[key]
 
+    def usable(self, refinement: Refinement) -> list[Typed]:
+        """Those of a test's new variables that some mode can take."""
+        return [each for each in refinement.introduced if self._is_taken(each.type)]
+
     def after(
         self,
         scope: Scope,
@@ -112,11 +119,7 @@ class Refiner:
         literals: Sequence[Compound] = (),
     ) -> Scope:
         """The scope on the yes side of a test, whose new variables are given `names`."""
-        usable = tuple(
-            Typed(names[variable], of_type)
-            for variable, of_type in refinement.introduced
-            if of_type is None or any(each.takes(of_type) for each in self._fillers.values())
-        )
+        usable = tuple(Typed(names[new], of_type) for new, of_type in self.usable(refinement))
         limited = () if refinement.rmode.limit is None else (refinement.rmode,)
         counted = self._bias.settings.max_query_len is not None
         return Scope(

@@ -1,85 +1,32 @@
 """Solving a conjunction for many examples at once.
 
-Facts are joined as columns. Any other goal goes to SWI-Prolog in bulk, once for each distinct
-input, and its answers are kept as a relation.
+Facts are searched through indexes. Any other goal goes to SWI-Prolog in bulk, once for each
+distinct input, and its answers are kept as a relation.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protlog.engine import rows
+from protlog.engine.aggregates import inner_literals, summarize
+from protlog.engine.bindings import Bindings
 from protlog.engine.facts import Importer
+from protlog.engine.jobs import Account, Job, Runner, numbers_of
 from protlog.engine.lookups import AskedLookup, Lookup
+from protlog.engine.planner import Pattern, Planner, open_slots
 from protlog.engine.session import Session
-from protlog.engine.templates import KEY, Choices, Slot
-from protlog.kb.errors import InputError
+from protlog.engine.templates import Choices, Slot
+from protlog.engine.views import ANY, EQUALITIES, Views, is_flat, matching
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes
-from protlog.kb.terms import (
-    Compound,
-    Term,
-    Var,
-    compound,
-    substitute,
-    term_text,
-    variables,
-)
+from protlog.kb.terms import Compound, Term, Var, compound, map_variables, substitute, variables
 
-_COMPARE = {
-    "<": np.less,
-    "=<": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-    "=:=": np.equal,
-    "=\\=": np.not_equal,
-}
+__all__ = ["Bindings", "Database"]
 
-
-class NotNumbersError(InputError):
-    """A comparison met something that is not a number."""
-
-    def __init__(self, value: Term, among_numbers: bool) -> None:
-        super().__init__(
-            f"the facts hold {term_text(value)} where this mode compares numbers. "
-            "If it stands for an unknown value, remove those facts."
-        )
-        self.among_numbers = among_numbers
-
-
-@dataclass(eq=False)
-class Bindings:
-    """Solutions, one to a row. The first variable is always the example."""
-
-    variables: tuple[Var, ...]
-    table: Codes
-    _by_example: dict[tuple[Var, ...], Lookup] = field(default_factory=dict)
-
-    @classmethod
-    def of_examples(cls, keys: Codes) -> "Bindings":
-        return cls((KEY,), keys.reshape(-1, 1).copy())
-
-    def columns(self, wanted: Sequence[Var]) -> Codes:
-        return self.table.take([self.variables.index(each) for each in wanted], axis=1)
-
-    def column(self, variable: Var) -> Codes:
-        return self.table[:, self.variables.index(variable)]
-
-    def keep(self, wanted: Collection[Var]) -> "Bindings":
-        kept = (KEY, *(each for each in self.variables[1:] if each in wanted))
-        return self if kept == self.variables else Bindings(kept, rows.distinct(self.columns(kept)))
-
-    def joined(self, other: "Bindings", wanted: Collection[Var]) -> "Bindings":
-        """Pair each solution with those of the same example in `other`."""
-        added = tuple(each for each in other.variables[1:] if each in wanted)
-        if added not in other._by_example:
-            other._by_example[added] = Lookup(other.columns((KEY, *added)), 1)
-        return self.extended(other._by_example[added], (KEY,), added)
-
-    def extended(self, lookup: Lookup, inputs: Sequence[Var], added: Sequence[Var]) -> "Bindings":
-        return Bindings((*self.variables, *added), lookup.extend(self.table, self.columns(inputs)))
+_QUESTION = Var("Question")
 
 
 class Database:
@@ -88,11 +35,13 @@ class Database:
     def __init__(self, kb: KnowledgeBase, session: Session) -> None:
         self.kb = kb
         self.session = session
+        self.runner = Runner(kb.symbols, session.time_limit)
         self._importer = Importer(session, kb.symbols)
         self.background = set(session.definitions())
-        self._purity: dict[Compound, bool] = {}
-        self._lookups: dict[tuple[Compound, tuple[Choices | None, ...]], Lookup] = {}
+        self._purity: dict[Term, bool] = {}
+        self._lookups: dict[Pattern | tuple[Choices, int], Lookup] = {}
         self._choice_codes: dict[Choices, Codes] = {}
+        self._met: dict[bytes, Choices] = {}
 
     def solve(
         self,
@@ -100,14 +49,35 @@ class Database:
         literals: Sequence[Compound],
         wanted: Collection[Var],
         slots: Mapping[Var, Slot] | None = None,
+        account: Account | None = None,
     ) -> Bindings:
         """The distinct values of the wanted variables for which all the literals hold."""
-        slots = slots or {}
-        sources = {slot for slot in slots.values() if isinstance(slot, Var)}
-        for position, literal in enumerate(literals):
-            needed = {*wanted, *sources, *variables(tuple(literals[position + 1 :]))}
-            bindings = self._step(bindings, literal, needed, slots).keep(needed)
-        return bindings.keep(wanted)
+        account = account or Account()
+        planner = self.planner(bindings, literals, wanted, slots or {}, account)
+        kept = [each for each in list(planner.registers)[1:] if each in wanted]
+        job = Job(planner.plan(kept), bindings, account)
+        (batch,) = self.runner.run([job])
+        if job.failure:
+            raise job.failure
+        return Bindings((bindings.variables[0], *kept), batch.rows(0))
+
+    def planner(
+        self,
+        bindings: Bindings,
+        literals: Sequence[Compound],
+        wanted: Collection[Var],
+        slots: Mapping[Var, Slot],
+        account: Account,
+    ) -> Planner:
+        """A planner that has these literals, with open slots listed from these bindings."""
+        listed = dict(slots)
+        for slot, source, goals, others in open_slots(self, bindings.variables, literals, listed):
+            met = np.unique(self.solve(bindings, goals, {source}, others, account).column(source))
+            choices = Choices(tuple(self.kb.symbols.decode(met)))
+            listed[slot] = self._met.setdefault(met.tobytes(), choices)
+        planner = Planner(self, bindings.variables, listed)
+        planner.add(literals, wanted)
+        return planner
 
     def answers(self, goal: Compound, outputs: Sequence[Var]) -> list[tuple[Term, ...]]:
         """The distinct answers of a goal that has no inputs."""
@@ -122,129 +92,107 @@ class Database:
         return self._choice_codes[choices]
 
     def numbers(self, codes: Codes) -> NDArray[np.float64]:
-        values = self.kb.symbols.numbers[codes]
-        others = np.isnan(values)
-        if others.any():
-            raise NotNumbersError(self.kb.symbols.terms[codes[others][0]], not others.all())
-        return values
+        return numbers_of(codes, self.kb.symbols)
 
     def prepare(self, goal: Compound) -> bool:
         """Check a goal and give Prolog the facts that it can reach. Says whether it is pure."""
-        if goal not in self._purity:
+        kind = map_variables(goal, lambda _: ANY)
+        if kind not in self._purity:
             needs = self.session.check([goal])
             self.session.load_store(self.kb, needs.local)
-            self._purity[goal] = needs.pure
-        return self._purity[goal]
+            self._purity[kind] = needs.pure
+        return self._purity[kind]
 
-    def _step(
-        self, bindings: Bindings, literal: Compound, needed: set[Var], slots: Mapping[Var, Slot]
-    ) -> Bindings:
-        fresh = [
-            each for each in dict.fromkeys(variables(literal)) if each not in bindings.variables
-        ]
-        choices = {
-            each: self._choices(slots[each], bindings, literal) for each in fresh if each in slots
-        }
-        if _is_plain_comparison(literal) and all(choices.get(each) for each in fresh):
-            return self._compare(bindings, literal, choices)
-        if None in choices.values() and not self.is_stored(literal) and not self.prepare(literal):
-            # After a cut or a negation, a constant may hold for examples that do not return it.
-            met = self._join(bindings, literal, set(choices), choices)
-            choices = {each: choices[each] or self._values(met, each) for each in choices}
-        return self._join(bindings, literal, needed, choices)
-
-    def _choices(self, slot: Slot, bindings: Bindings, literal: Compound) -> Choices | None:
-        if slot is None and _is_plain_comparison(literal):
-            slot = next((each for each in bindings.variables if each in literal.args), None)
-        return self._values(bindings, slot) if isinstance(slot, Var) else slot
-
-    def _values(self, bindings: Bindings, variable: Var) -> Choices:
-        return Choices(tuple(self.kb.symbols.decode(np.unique(bindings.column(variable)))))
-
-    def _compare(
-        self, bindings: Bindings, literal: Compound, choices: Mapping[Var, Choices | None]
-    ) -> Bindings:
-        for slot, listed in choices.items():
-            assert listed is not None
-            every = Lookup(self.codes(listed).reshape(-1, 1), 0)
-            bindings = bindings.extended(every, (), (slot,))
-        left, right = (
-            self.numbers(bindings.column(arg)) if isinstance(arg, Var) else arg
-            for arg in literal.args
-        )
-        holds = _COMPARE[literal.name](np.asarray(left, float), np.asarray(right, float))
-        return Bindings(
-            bindings.variables, bindings.table[np.broadcast_to(holds, len(bindings.table))]
-        )
-
-    def _join(
-        self,
-        bindings: Bindings,
-        literal: Compound,
-        needed: set[Var],
-        choices: Mapping[Var, Choices | None],
-    ) -> Bindings:
-        mentioned = list(dict.fromkeys(variables(literal)))
-        inputs = [each for each in mentioned if each in bindings.variables]
-        outputs = [each for each in mentioned if each in needed and each not in inputs]
-        # Renamed by role, so that every literal that is called the same way shares one lookup.
-        names = {each: Var(f"_{index}") for index, each in enumerate(mentioned)}
-        names |= {each: Var(f"In{index}") for index, each in enumerate(inputs)}
-        names |= {each: Var(f"Out{index}") for index, each in enumerate(outputs)}
-        pattern = substitute(literal, names)
-        key = (pattern, tuple(map(choices.get, mentioned)))
-        if key not in self._lookups:
-            make = self._stored_lookup if self.is_stored(literal) else self._asked_lookup
-            self._lookups[key] = make(
-                pattern,
-                [names[each] for each in inputs],
-                [names[each] for each in outputs],
-                {names[each]: listed for each, listed in choices.items() if listed},
-            )
-        return bindings.extended(self._lookups[key], inputs, outputs)
+    def is_pure(self, literal: Compound) -> bool:
+        """Whether binding an argument before the call only selects among the answers."""
+        return self.is_table(literal) or self.equality(literal) == "=" or self.prepare(literal)
 
     def is_stored(self, literal: Compound) -> bool:
-        """Whether a literal is answered by facts alone, without Prolog."""
+        """Whether a literal is answered by facts alone, without background clauses."""
+        predicate = literal.predicate
         return (
-            literal.predicate in self.kb.relations
-            and literal.predicate not in self.background
-            and all(isinstance(arg, Var) or not any(variables(arg)) for arg in literal.args)
+            predicate in self.kb.relations and predicate not in self.background and is_flat(literal)
         )
 
-    def _stored_lookup(
-        self, pattern: Compound, inputs: list[Var], outputs: list[Var], choices: dict[Var, Choices]
-    ) -> Lookup:
-        table = self.kb.rows(pattern.predicate)
-        for position, arg in enumerate(pattern.args):
-            if not isinstance(arg, Var):
-                table = table[table[:, position] == self.kb.symbols.code(arg)]
-            elif (first := pattern.args.index(arg)) < position:
-                table = table[table[:, position] == table[:, first]]
-            elif arg in choices:
-                table = table[np.isin(table[:, position], self.codes(choices[arg]))]
-        positions = [pattern.args.index(each) for each in (*inputs, *outputs)]
-        return Lookup(table.take(positions, axis=1), len(inputs))
+    def is_table(self, literal: Compound) -> bool:
+        """Whether all of a literal's answers are known without asking."""
+        if literal.predicate in self.background:
+            return literal.predicate in self._views.unions and is_flat(literal)
+        return self.is_stored(literal)
 
-    def _asked_lookup(
-        self, pattern: Compound, inputs: list[Var], outputs: list[Var], choices: dict[Var, Choices]
-    ) -> Lookup:
-        self.prepare(pattern)
-        goal: Term = pattern if pattern.args else pattern.name
-        for slot, listed in choices.items():
-            goal = compound(
-                ",", compound(":", "lists", compound("member", slot, listed.values)), goal
+    def equality(self, literal: Compound) -> str | None:
+        """The operator, if a literal only says that two terms are the same or are not."""
+        if literal.predicate in self.background:
+            return self._views.equalities.get(literal.predicate)
+        return literal.name if literal.name in EQUALITIES and len(literal.args) == 2 else None
+
+    def listed(self, choices: Choices, inputs: int) -> Lookup:
+        """A lookup that gives each of some constants or, with an input, tests for them."""
+        if (choices, inputs) not in self._lookups:
+            self._lookups[choices, inputs] = Lookup(self.codes(choices).reshape(-1, 1), inputs)
+        return self._lookups[choices, inputs]
+
+    def lookup(self, pattern: Pattern) -> Lookup:
+        found = self._lookups.get(pattern)
+        if found is None:
+            if self.is_table(pattern.goal):
+                found = self._indexed(pattern)
+            else:
+                make = self._summarized if inner_literals(pattern.goal) else self._asked
+                found = make(pattern)
+            self._lookups[pattern] = found
+        return found
+
+    @cached_property
+    def _views(self) -> Views:
+        return Views(self.kb, self.session, self.is_stored)
+
+    def _indexed(self, pattern: Pattern) -> Lookup:
+        goal, inputs, outputs, choices = pattern
+        source = self._views if goal.predicate in self.background else self.kb
+        allowed = {goal.args.index(slot): self.codes(listed) for slot, listed in choices}
+        table = matching(source.rows(goal.predicate), goal.args, self.kb.symbols, allowed)
+        table = table.take([goal.args.index(each) for each in inputs + outputs], axis=1)
+        return Lookup(
+            rows.distinct(table) if table.shape[1] < len(goal.args) else table, len(inputs)
+        )
+
+    def _summarized(self, pattern: Pattern) -> Lookup:
+        goal, literals = pattern.goal, inner_literals(pattern.goal)
+
+        def ask(table: Codes) -> tuple[Codes, Codes]:
+            numbers = np.arange(len(table), dtype=np.int32)
+            start = Bindings((_QUESTION, *pattern.inputs), np.column_stack([numbers, table]))
+            if goal.name == "\\+":
+                failing = np.delete(numbers, self.solve(start, literals, ()).column(_QUESTION))
+                return failing, table[failing, :0]
+            value = Compound("=", (goal.args[2], pattern.outputs[0]))
+            counted = literals if goal.args[0] == "count" else (*literals, value)
+            solved = self.solve(start, counted, {*variables(counted)} - {*pattern.inputs})
+            owners, results = summarize(
+                goal.args[0],
+                len(table),
+                solved.column(_QUESTION),
+                lambda: solved.column(pattern.outputs[0]),
+                self.kb.symbols,
             )
+            return owners, results.reshape(-1, 1)
+
+        return AskedLookup(len(pattern.inputs), len(pattern.outputs), ask)
+
+    def _asked(self, pattern: Pattern) -> Lookup:
+        literal, inputs, outputs, choices = pattern
+        self.prepare(literal)
+        goal: Term = literal if literal.args else literal.name
+        for slot, listed in choices:
+            member = compound(":", "lists", compound("member", slot, listed.values))
+            goal = compound(",", member, goal)
 
         def describe(values: tuple[Term, ...]) -> str:
-            unknown: dict[Var, Term] = dict.fromkeys(variables(pattern), Var("_"))
-            return f"in {substitute(pattern, unknown | dict(zip(inputs, values, strict=True)))}"
+            unknown: dict[Var, Term] = dict.fromkeys(variables(literal), ANY)
+            return f"in {substitute(literal, unknown | dict(zip(inputs, values, strict=True)))}"
 
         def ask(table: Codes) -> tuple[Codes, Codes]:
             return self._importer.answers(goal, inputs, outputs, table, describe)
 
         return AskedLookup(len(inputs), len(outputs), ask)
-
-
-def _is_plain_comparison(literal: Compound) -> bool:
-    plain = all(isinstance(arg, Var | int | float) for arg in literal.args)
-    return plain and literal.name in _COMPARE and len(literal.args) == 2

@@ -1,4 +1,4 @@
-"""Hashing the rows of integer tables: the inner loops of every join."""
+"""Hashing the rows of integer tables."""
 
 import numpy as np
 from numba import njit
@@ -53,29 +53,6 @@ def find(slots: Codes, keys: Codes, table: Codes) -> Codes:
     for row in range(len(table)):
         groups[row] = slots[_slot(slots, keys, table, row)]
     return groups
-
-
-@njit(cache=True, nogil=True)
-def expand(table: Codes, groups: Codes, offsets: Codes, outputs: Codes, most_cells: int) -> Codes:
-    """Each row followed by each of its group's outputs."""
-    left, right = table.shape[1], outputs.shape[1]
-    size = 0
-    for row in range(len(table)):
-        if groups[row] >= 0:
-            size += offsets[groups[row] + 1] - offsets[groups[row]]
-    if size * (left + right) > most_cells:
-        raise MemoryError
-    joined = np.empty((size, left + right), np.int32)
-    size = 0
-    for row in range(len(table)):
-        if groups[row] >= 0:
-            for match in range(offsets[groups[row]], offsets[groups[row] + 1]):
-                for column in range(left):
-                    joined[size, column] = table[row, column]
-                for column in range(right):
-                    joined[size, left + column] = outputs[match, column]
-                size += 1
-    return joined
 
 
 def distinct(table: Codes) -> Codes:

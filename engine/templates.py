@@ -1,4 +1,4 @@
-"""A test with its constants left open, so that one join scores all of them."""
+"""A test with its constants left open, so that one search scores all of them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -64,3 +64,14 @@ class Template:
             if open_once and option.variable not in slots:
                 return option
         return None
+
+    @property
+    def ascending(self) -> bool:
+        """Whether stricter thresholds are larger numbers."""
+        return self.threshold is None or self.threshold.operator in (">", ">=")
+
+    @cached_property
+    def constant_slots(self) -> dict[Var, Slot]:
+        """All but the threshold's."""
+        threshold = self.threshold
+        return {var: slot for var, slot in self.slots if not threshold or var != threshold.slot}

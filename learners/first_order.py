@@ -8,20 +8,26 @@ node below until one of those groups changes. The root's templates are computed 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from protlog.bias.generators import generate
+from protlog.bias.modes import Rmode
 from protlog.bias.reader import Bias
 from protlog.bias.refinement import Refinement, Refiner, Scope
-from protlog.engine.coverage import Coverage, Indices, cover
-from protlog.engine.database import Bindings, Database, NotNumbersError
-from protlog.engine.templates import Template
-from protlog.kb.errors import InputError, located
+from protlog.engine import limits
+from protlog.engine.bindings import Bindings
+from protlog.engine.coverage import Coverage, Coverages, Indices, cover
+from protlog.engine.database import Database
+from protlog.engine.forms import Candidate, Forms
+from protlog.engine.jobs import Account
+from protlog.engine.templates import KEY, Template
+from protlog.kb.errors import located
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Var, substitute
 from protlog.learners.tree.blocks import Block, Priorities
@@ -29,29 +35,24 @@ from protlog.learners.tree.targets import Targets
 
 log = logging.getLogger(__name__)
 
-Groups = tuple[Bindings, ...]
+Groups = dict[Var, Bindings]
+"""The solutions of each variable's group."""
 
 
 @dataclass(frozen=True)
 class Test:
-    """One of a refinement's tests. Its new variables get names that are unique in the tree."""
+    """One of a refinement's tests. Its new variables get `names` that no test above it has."""
 
     refinement: Refinement
     coverage: Coverage
     feature: int
     level: int
-    number: int
-
-    @property
-    def names(self) -> dict[Var, Var]:
-        return {new: Var(f"V{self.number}{new.name}") for new, _ in self.refinement.introduced}
+    names: dict[Var, Var]
 
     @property
     def literals(self) -> tuple[Compound, ...]:
-        names = self.names
-        return tuple(
-            substitute(each, names) for each in self.coverage.test(self.feature, self.level)
-        )
+        literals = self.coverage.test(self.feature, self.level)
+        return tuple(substitute(each, self.names) for each in literals)
 
 
 class Language:
@@ -69,70 +70,96 @@ class Language:
         self._all_keys = keys
         self.key_limit = int(keys.max()) + 1
         self._parts = None
+        self._key_variables: tuple[Var, ...] = (KEY,)
         if parts is not None:
             self._parts = np.zeros((self.key_limit, parts.shape[1]), dtype=np.int32)
             self._parts[keys] = parts
-        self._at_root: dict[Template, Coverage | None] = {}
+            self._key_variables += tuple(bias.target.key_variables)
+        self._forms = Forms(database, self._key_variables)
+        self._accounts = {each: Account(each.conjunction.place) for each in bias.rmodes}
+        self._candidates: dict[Template, Candidate] = {}
+        self._at_root: dict[Candidate, Coverages] = {}
         self._warned = False
+
+    @property
+    def seconds(self) -> Counter[Rmode]:
+        """The time spent so far on finding what each rmode's tests cover."""
+        return Counter({rmode: each.seconds for rmode, each in self._accounts.items()})
 
     def root(self, keys: Codes, targets: Targets) -> Query:
         """The tests on offer at the root of a tree for these examples."""
-        bias, start = self.bias, self.solutions(keys, (), set())
+        bias, start = self.bias, self.start(keys)
         refiner = Refiner(
             bias, lambda each: generate(each, bias, self.database, start, targets.shares)
         )
         tree = _Tree(self, refiner, keys, targets)
-        return Query(tree, refiner.root, (), {}, np.arange(len(keys), dtype=np.int32))
+        return Query(tree, refiner.root, {}, np.arange(len(keys), dtype=np.int32), {})
 
-    def solutions(self, keys: Codes, groups: Groups, wanted: set[Var]) -> Bindings:
-        bindings = Bindings.of_examples(keys)
-        if self._parts is not None:
-            names = (*bindings.variables, *self.bias.target.key_variables)
-            bindings = Bindings(names, np.column_stack([keys, self._parts[keys]]))
-        for group in groups:
-            bindings = bindings.joined(group, wanted)
-        return bindings
+    def start(self, keys: Codes) -> Bindings:
+        """The solutions of the empty query."""
+        if self._parts is None:
+            return Bindings.of_examples(keys)
+        return Bindings(self._key_variables, np.column_stack([keys, self._parts[keys]]))
 
-    def cover(self, refinement: Refinement, groups: Groups, keys: Codes) -> Coverage | None:
-        """What a refinement covers among the examples with these keys; None if it cannot run."""
+    def candidate(self, refinement: Refinement, known: Sequence[Var]) -> Candidate:
         template = refinement.template
-        with _blamed_on(refinement):
-            try:
-                return cover(
-                    self.database, template, self.solutions(keys, groups, set(template.variables))
-                )
-            except NotNumbersError as error:
+        found = self._candidates.get(template)
+        if found is None:
+            found = self._forms.candidate(template, known, self._accounts[refinement.rmode])
+            self._candidates[template] = found
+        return found
+
+    def cover(
+        self, candidates: Sequence[Candidate], groups: Groups, keys: Codes
+    ) -> Iterator[Coverages]:
+        """What some candidates cover among the examples with these keys."""
+        starts = _Starts(self.start(keys), groups)
+        for each in {each.inputs: each for each in reversed(candidates)}.values():
+            starts.add(each.inputs, each.account)
+        for coverages in cover(self.database, candidates, [starts[c.inputs] for c in candidates]):
+            for index, error in coverages.failures.items():
                 # Without types, comparisons are offered every variable. That is worth no note.
                 if error.among_numbers and not self._warned:
-                    self._warned = True
-                    log.warning(
-                        located(
-                            f"note: {error} Until then its tests are skipped.",
-                            *refinement.rmode.conjunction.place,
-                        )
-                    )
-                return None
+                    self._warned, place = True, coverages.candidates[index].account.place
+                    log.warning(located(f"note: {error} Until then its tests are skipped.", *place))
+            yield coverages
 
-    def cover_all(self, refinement: Refinement) -> Coverage | None:
-        """The same among all training examples, for a refinement of the root."""
-        if refinement.template not in self._at_root:
-            self._at_root[refinement.template] = self.cover(refinement, (), self._all_keys)
-        return self._at_root[refinement.template]
+    def cover_all(self, candidates: Sequence[Candidate]) -> Iterator[Coverages]:
+        """The same among all training examples, for candidates of the root. Others may be added."""
+        yield from dict.fromkeys(filter(None, map(self._at_root.get, candidates)))
+        fresh = [each for each in candidates if each not in self._at_root]
+        for coverages in self.cover(fresh, {}, self._all_keys):
+            self._at_root |= dict.fromkeys(coverages.candidates, coverages)
+            yield coverages
 
 
-@contextmanager
-def _blamed_on(refinement: Refinement) -> Iterator[None]:
-    place = refinement.rmode.conjunction.place
-    try:
-        yield
-    except InputError as error:
-        raise error.at(*place) from None
-    except MemoryError:
-        raise InputError(
-            "this rmode gives a query too many solutions to hold. "
-            "Limit its uses, as in rmode(2: ...), or make its variables fewer.",
-            *place,
-        ) from None
+class _Starts(dict[tuple[Var, ...], Bindings]):
+    """A node's solutions, for each choice of the query's variables."""
+
+    def __init__(self, examples: Bindings, groups: Groups) -> None:
+        self[()], self._groups, self._cells = examples, groups, 0
+
+    def add(self, wanted: tuple[Var, ...], account: Account) -> Bindings:
+        if wanted not in self:
+            group = self._groups[wanted[-1]]
+            last = tuple([each for each in wanted if self._groups[each] is group])
+            rest = self.add(tuple([each for each in wanted if each not in last]), account)
+            try:
+                joined = rest.joined(group, last, limits.MOST_CELLS - self._cells)
+            except MemoryError:
+                raise account.too_large() from None
+            if wanted[-len(last) :] != last:
+                order = self[()].variables + wanted
+                joined = Bindings(order, joined.columns(order))
+            self[wanted], self._cells = joined, self._cells + joined.table.size
+        return self[wanted]
+
+
+class _Menu(NamedTuple):
+    """What is on offer in a scope. Of two refinements with the same tests, the first stands."""
+
+    refinements: dict[Candidate, Refinement]
+    priorities: dict[Candidate, int]
 
 
 class _Tree:
@@ -146,16 +173,36 @@ class _Tree:
         self.test_numbers = count()
         self.example_of = np.full(language.key_limit, -1, dtype=np.int32)
         self.example_of[keys] = np.arange(len(keys))
+        self._menus: dict[Scope, _Menu] = {}
+
+    def menu(self, scope: Scope, keys: Codes) -> _Menu:
+        if self.refiner.per_node or scope not in self._menus:
+            known = [each.variable for each in scope.variables[len(self.refiner.root.variables) :]]
+            offered: dict[Candidate, Refinement] = {}
+            for refinement in self.refiner.refinements(scope, keys):
+                offered.setdefault(self.language.candidate(refinement, known), refinement)
+            # Ties go to the test with fewer literals, then to the earlier one.
+            priorities = {
+                each: len(each.template.literals) * len(offered) + rank
+                for rank, each in enumerate(offered)
+            }
+            self._menus[scope] = _Menu(offered, priorities)
+        return self._menus[scope]
+
+    def block(self, coverages: Coverages) -> Block:
+        entries = self.example_of.take(coverages.keys), coverages.features, coverages.levels
+        if entries[0].min(initial=0) < 0:
+            here = entries[0] >= 0
+            entries = entries[0][here], entries[1][here], entries[2][here]
+        ascending = np.array([each.form.ascending for each in coverages.candidates])
+        return Block(*entries, self.targets, coverages.owners, ascending)
 
 
-@dataclass(frozen=True)
-class _Family:
-    """Where a template's tests are kept."""
+class _Stock(NamedTuple):
+    """The families of a block. Those in `usable` still hold for a query."""
 
-    block: Block
-    index: int
-    first_feature: int
-    coverage: Coverage
+    coverages: Coverages
+    usable: set[Candidate]
 
 
 class Query:
@@ -166,94 +213,85 @@ class Query:
         tree: _Tree,
         scope: Scope,
         groups: Groups,
-        inherited: dict[tuple[Template, Groups], _Family | None],
         examples: Indices,
+        inherited: dict[Block, _Stock],
     ) -> None:
         self._tree, self._scope, self._groups = tree, scope, groups
-        # Of two refinements with the same tests, the later could never win.
-        offered: dict[tuple[Template, Groups], Refinement] = {}
-        for refinement in tree.refiner.refinements(scope):
-            offered.setdefault(
-                (refinement.template, self._mentioned(refinement.template)), refinement
-            )
-        fresh = {key: refinement for key, refinement in offered.items() if key not in inherited}
-        self._families = {key: inherited.get(key) for key in offered} | self._new_block(
-            fresh, examples
-        )
-
+        language, keys = tree.language, tree.keys[examples]
+        self._keys = keys if tree.refiner.per_node else tree.keys
+        self._menu = tree.menu(scope, keys)
+        self._stocks: dict[Block, _Stock] = {}
         self.blocks: dict[Block, Priorities] = {}
-        self._offered: dict[tuple[Block, int], tuple[Refinement, _Family]] = {}
-        for rank, (key, refinement) in enumerate(offered.items()):
-            if family := self._families[key]:
-                if family.block not in self.blocks:
-                    self.blocks[family.block] = np.full(len(family.block.ascending), -1)
-                # Ties go to the test with fewer literals, then to the earlier one.
-                priority = len(refinement.template.literals) * len(offered) + rank
-                self.blocks[family.block][family.index] = priority
-                self._offered[family.block, family.index] = refinement, family
+        missing = set(self._menu.priorities)
+        for block, (coverages, usable) in inherited.items():
+            self._offer(block, coverages, usable, missing)
+        if fresh := [each for each in self._menu.priorities if each in missing]:
+            is_root = len(keys) == len(tree.keys)
+            for made in (
+                language.cover_all(fresh) if is_root else language.cover(fresh, groups, keys)
+            ):
+                self._offer(tree.block(made), made, made.candidates, missing)
 
     def offered(self) -> Iterator[tuple[Refinement, Coverage | None]]:
-        """Every refinement, with what it covers among all the tree's examples."""
-        tree = self._tree
-        for refinement in tree.refiner.refinements(self._scope):
-            groups = self._mentioned(refinement.template)
-            yield refinement, tree.language.cover(refinement, groups, tree.keys)
+        """Every refinement, with what it covers among all the tree's examples, if it can run."""
+        tree, covered = self._tree, {}
+        for made in tree.language.cover(list(self._menu.refinements), self._groups, tree.keys):
+            for index, candidate in enumerate(made.candidates):
+                covered[candidate.template] = None if index in made.failures else made.part(index)
+        for refinement in tree.refiner.refinements(self._scope, self._keys):
+            yield refinement, covered[refinement.template]
 
     def test(self, block: Block, feature: int, loosest: int, strictest: int) -> Test:
-        refinement, family = self._offered[block, block.family_of.item(feature)]
-        level = loosest if family.coverage.ascending else strictest  # the smallest number
+        coverages, family = self._stocks[block].coverages, block.family_of.item(feature)
+        candidate, coverage = coverages.candidates[family], coverages.part(family)
+        refinement = self._menu.refinements[candidate]
+        level = loosest if candidate.form.ascending else strictest  # the smallest number
         number = next(self._tree.test_numbers)
-        return Test(refinement, family.coverage, feature - family.first_feature, level, number)
+        names = {new: Var(f"V{number}{new.name}") for new, _ in refinement.introduced}
+        # Named by their place in the scope, so that branches with the same types share all work.
+        usable = self._tree.refiner.usable(refinement)
+        for place, (new, _) in enumerate(usable, len(self._scope.variables)):
+            names[new] = Var(f"V{place}")
+        return Test(refinement, coverage, feature - coverage.first_feature, level, names)
 
     def after(self, test: Test, examples: Indices) -> Query:
-        tree, touched = self._tree, self._mentioned(test.refinement.template)
-        scope = tree.refiner.after(self._scope, test.refinement, test.names)
-        if scope == self._scope and not touched:
+        tree, groups, refinement = self._tree, self._groups, test.refinement
+        language, candidate = tree.language, tree.language.candidate(refinement, ())
+        literals = test.literals if language.bias.constraints else ()
+        scope = tree.refiner.after(self._scope, refinement, test.names, literals)
+        if not candidate.inputs and scope == self._scope:
+            return self.without(examples) if tree.refiner.per_node else self
+        touched = [groups[each] for each in candidate.inputs]
+        changed = tuple([each for each in groups if groups[each] in touched])
+        new = tuple([each.variable for each in scope.variables[len(self._scope.variables) :]])
+        if changed or new:
+            account = candidate.account
+            start = _Starts(language.start(tree.keys[examples]), groups).add(changed, account)
+            solved = language.database.solve(start, test.literals, changed + new, account=account)
+            groups = groups | dict.fromkeys(changed + new, solved)
+        is_spared = frozenset(changed).isdisjoint
+        inherited = {
+            block: _Stock(coverages, {each for each in usable if is_spared(each.inputs)})
+            for block, (coverages, usable) in self._stocks.items()
+        }
+        return Query(tree, scope, groups, examples, inherited)
+
+    def without(self, examples: Indices) -> Query:
+        """What is on offer for the examples that failed a test."""
+        if not self._tree.refiner.per_node:
             return self
-        groups = tuple(group for group in self._groups if group not in touched)
-        if touched or scope.variables != self._scope.variables:
-            usable = {each.variable for each in scope.variables[len(tree.refiner.root.variables) :]}
-            with _blamed_on(test.refinement):
-                start = tree.language.solutions(tree.keys[examples], touched, usable)
-                groups += (tree.language.database.solve(start, test.literals, usable),)
-        return Query(tree, scope, groups, self._families, examples)
+        return Query(self._tree, self._scope, self._groups, examples, self._stocks)
 
-    def _mentioned(self, template: Template) -> Groups:
-        mentioned = template.variables.keys()
-        return tuple(each for each in self._groups if not mentioned.isdisjoint(each.variables[1:]))
-
-    def _new_block(
-        self, fresh: dict[tuple[Template, Groups], Refinement], examples: Indices
-    ) -> dict[tuple[Template, Groups], _Family]:
-        tree, keys = self._tree, self._tree.keys[examples]
-        language, is_root = tree.language, len(keys) == len(tree.keys)
-        covered = {
-            key: language.cover_all(each) if is_root else language.cover(each, key[1], keys)
-            for key, each in fresh.items()
-        }
-        coverages = {
-            key: each for key, each in covered.items() if each is not None and len(each.keys)
-        }
-        if not coverages:
-            return {}
-        parts = coverages.values()
-        sizes = [len(each.constants) for each in parts]
-        firsts = np.cumsum([0, *sizes[:-1]]).tolist()
-        members = tree.example_of[np.concatenate([each.keys for each in parts])]
-        features = np.concatenate(
-            [each.features + first for each, first in zip(parts, firsts, strict=True)]
-        )
-        levels = np.concatenate([each.levels for each in parts])
-        here = members >= 0
-        block = Block(
-            members[here],
-            features[here],
-            levels[here],
-            tree.targets,
-            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes),
-            np.array([each.ascending for each in parts]),
-        )
-        return {
-            key: _Family(block, index, firsts[index], coverage)
-            for index, (key, coverage) in enumerate(coverages.items())
-        }
+    def _offer(
+        self,
+        block: Block,
+        coverages: Coverages,
+        valid: Iterable[Candidate],
+        missing: set[Candidate],
+    ) -> None:
+        """Offer those of a block's valid families that are still missing."""
+        if usable := missing.intersection(valid):
+            missing -= usable
+            self._stocks[block], priorities = _Stock(coverages, usable), self._menu.priorities
+            listed = [priorities[each] if each in usable else -1 for each in coverages.candidates]
+            self.blocks[block] = np.array(listed, dtype=np.int64)

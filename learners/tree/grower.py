@@ -74,7 +74,10 @@ class Offer(Protocol[Test]):
         """Every level from the loosest to the strictest divides the node in the same way."""
 
     def after(self, test: Test, examples: Indices) -> Offer[Test]:
-        """What is on offer for the examples that passed a test. Those that failed keep this."""
+        """What is on offer for the examples that passed a test.
+
+        Those that failed keep this offer, unless it has a method `without(examples)` to give theirs.
+        """
 
 
 class _Open(NamedTuple, Generic[Test]):
@@ -141,7 +144,8 @@ def grow(
             }
         if split_no:
             kept = {each: pair[yes_is_smaller] for each, pair in halves.items()}
-            pending.append(_Open(no, start + passed, depth + 1, offer, kept))
+            rest = offer.without(no.examples) if hasattr(offer, "without") else offer
+            pending.append(_Open(no, start + passed, depth + 1, rest, kept))
         if split_yes:
             kept = {each: pair[not yes_is_smaller] for each, pair in halves.items()}
             pending.append(_Open(yes, start, depth + 1, offer.after(test, yes.examples), kept))

@@ -34,7 +34,7 @@ def _conjuncts(goal: Term) -> tuple[Compound, ...]:
 def summarize(
     function: Term, size: int, owners: Codes, values: Callable[[], Codes], symbols: Symbols
 ) -> tuple[Codes, Codes]:
-    """Which of `size` inputs have a result, and its code. Each solution has an owner and a value."""
+    """Which of `size` inputs have a result, and its code. `owners` has each solution's input."""
     everyone = np.arange(size, dtype=np.int32)
     counts = np.bincount(owners, minlength=size)
     if function == "count":

@@ -103,7 +103,7 @@ class Coverages:
         """The candidate that each feature belongs to."""
         self._constants = constants[:, 1:]
         if self._constants.size:
-            order = np.lexsort([*self._ranks()[::-1], self.owners])
+            order = np.lexsort([*map(np.array, self._ranks()[::-1]), self.owners])
             self._constants = self._constants[order]
             self.features = order.argsort().astype(np.int32).take(self.features)
 

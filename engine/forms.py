@@ -14,7 +14,7 @@ from protlog.kb.terms import Compound, Term, Var
 
 
 class Form(NamedTuple):
-    """Its plan's results are the constants, any threshold's variable, and any other source of it."""
+    """Its plan's results are the constants, then any threshold's variable and its source."""
 
     plan: Plan | None
     """None if it depends on the values met at a node."""
@@ -117,5 +117,5 @@ def _shape(terms: Sequence[Term], numbers: dict[Var, int]) -> list[Hashable]:
         elif type(term) is tuple:
             shape += tuple, *_shape(term, numbers), ...
         else:
-            shape.append((type(term), term))
+            shape.append((type(term).__name__, term))
     return shape

@@ -114,7 +114,7 @@ class Runner:
             total += len(cells)
             if total > limits.MOST_CELLS:
                 largest = np.diff(report[:, search.END], prepend=0).argmax()
-                raise done[largest].account.too_large()
+                raise done[int(largest)].account.too_large()
             ends, work, odd_codes, compared = report[:, search.END :].T.tolist()
             if max(odd_codes) >= 0:
                 for job, code, any_number in zip(done, odd_codes, compared, strict=True):

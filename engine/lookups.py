@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from protlog.engine import limits, rows
 from protlog.kb.symbols import Codes
@@ -69,7 +70,7 @@ def mixed(hashed: int, code: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _index(table: Codes, inputs: int, header: Codes) -> tuple[Codes, Codes]:
+def _index(table: Codes, inputs: int, header: NDArray[np.int64]) -> tuple[Codes, Codes]:
     size = 1
     while size < len(table):
         size *= 2

@@ -104,12 +104,12 @@ class Planner:
         if operator is None:
             return False
         for old, new in (literal.args, literal.args[::-1]):
-            if isinstance(new, Var) and new not in self.registers and self._is_ground(old):
-                if operator == "=" or (operator == "==" and new in self._choices):
-                    self.registers[new] = self._operand(old)
-                    if new in self._choices:
-                        self._join(self._database.listed(self._choices[new], 1), [new], [])
-                    return True
+            binds = operator == "=" or (operator == "==" and new in self._choices)
+            if binds and isinstance(new, Var) and not self._is_ground(new) and self._is_ground(old):
+                self.registers[new] = self._operand(old)
+                if new in self._choices:
+                    self._join(self._database.listed(self._choices[new], 1), [new], [])
+                return True
         if not all(map(self._has_value, literal.args)):
             return False
         self._test(IDENTICAL, int(EQUALITIES[operator]), literal.args)
@@ -139,7 +139,7 @@ class Planner:
         inputs: list[Term]
         mentioned = list(dict.fromkeys(variables(literal)))
         outputs = [each for each in mentioned if each in needed and each not in self.registers]
-        names: dict[Var, Term] = {each: Var(f"_{at}") for at, each in enumerate(mentioned)}
+        names: dict[Term, Var] = {each: Var(f"_{at}") for at, each in enumerate(mentioned)}
         names |= zip(outputs, _named("Out", len(outputs)), strict=True)
         if self._database.is_table(literal):
             # Constants are inputs too, so that one index serves them all.
@@ -150,7 +150,7 @@ class Planner:
         else:
             inputs = [each for each in mentioned if each in self.registers]
             names |= zip(inputs, _named("In", len(inputs)), strict=True)
-            goal = substitute(literal, names)
+            goal = substitute(literal, {each: names[each] for each in mentioned})
         choices = tuple(
             (names[each], self._choices[each])
             for each in mentioned

@@ -45,19 +45,20 @@ FINISHED, PAUSED, RESULTS_FULL, SEEN_FULL, ENDLESS = range(5)
 _STEPS_PER_CALL = 20_000_000  # so that Ctrl-C is heard
 
 
-def _pointer_to(element: Any) -> Any:
+def _reader(pointer: Any) -> Any:
     """Lookups come and go in any number, and Numba has no cheap list of arrays to pass them in."""
 
     def typed(_: Any, address: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
 
-        return types.CPointer(element)(types.int64), generate
+        return pointer(types.int64), generate
 
     return intrinsic(typed)
 
 
-_codes_at, _longs_at = _pointer_to(types.int32), _pointer_to(types.int64)
+_pointer: Any = types.CPointer
+_codes_at, _longs_at = _reader(_pointer(types.int32)), _reader(_pointer(types.int64))
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -76,7 +76,7 @@ class Offer(Protocol[Test]):
     def after(self, test: Test, examples: Indices) -> Offer[Test]:
         """What is on offer for the examples that passed a test.
 
-        Those that failed keep this offer, unless it has a method `without(examples)` to give theirs.
+        Those that failed keep this offer, or get theirs from its `without(examples)` if any.
         """
 
 

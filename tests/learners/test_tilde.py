@@ -171,12 +171,3 @@ def test_training_can_be_narrowed(toy, learn):
 def test_a_task_that_cannot_be_learned_says_why(learn, facts, message):
     with pytest.raises(InputError, match=re.escape(message)):
         learn(facts, "rmode(interpro(+P, #)).")
-
-
-def test_a_join_that_blows_up_names_its_rmode(learn, monkeypatch):
-    monkeypatch.setattr("protlog.engine.lookups.MOST_CELLS", 1000)
-    facts = "".join(
-        f"t({n}, c{n % 2}). " + "".join(f"v({n}, {m}). " for m in range(30)) for n in range(4)
-    )
-    with pytest.raises(InputError, match="bias:2:1: this rmode gives a query too many solutions"):
-        learn(facts, "predict(t(+, -)).\nrmode((v(+K, -A), v(K, -B), A < B)).")

@@ -41,6 +41,7 @@ GROUPS = PAPER_GROUPS | {
         "hit_agreement",
         "domain_agreement",
         "class_frequency",
+        "class_count",
     ),
     "neighbours": ("closeness", "same_strand", "neighbour_agreement"),
 }
@@ -207,6 +208,7 @@ def _agreement(pairs: Pairs, columns: Columns) -> Columns:
         "hit_agreement": _agreeing(pairs, *ends, (columns["identity"] > 0) * relative**2),
         "domain_agreement": _agreeing(pairs, *ends, columns["domain_tree_score"] ** 2),
         "class_frequency": share(classes @ frequencies, row_sums(classes))[pairs.prototype],
+        "class_count": row_sums(classes)[pairs.prototype],
     }
 
 

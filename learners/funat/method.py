@@ -153,7 +153,9 @@ class Training:
         self.library = Library(proteins, list(labels.values()), hierarchy, links)
         self.pairing = settings.pairing(proteins.genomes)
         self.own = self.describe(labels, groups)
-        if len(np.unique(self.own.pairs.target)) < _CALIBRATION_FOLDS:
+        numbers = np.array([groups[p] for p in labels]) if groups else np.arange(len(labels))
+        self._units = np.unique(numbers[self.own.pairs.target], return_inverse=True)[1]
+        if self._units.max(initial=0) + 1 < _CALIBRATION_FOLDS:
             remedy = "" if self.pairing.same_genome else ", or pass --set same_genome=true"
             raise InputError(
                 f"fewer than {_CALIBRATION_FOLDS} labelled proteins resemble another that could "
@@ -176,9 +178,8 @@ class Training:
         self, regressor: str, rows: Any = slice(None), columns: Sequence[str] = ()
     ) -> Scorer:
         """Fitted to some of the pairs, or with some of the descriptors."""
-        pairs, table, truth, *_ = self.own
         names = list(columns) or descriptor_names(self.settings.groups)
-        chosen = table.loc[rows, names], truth[rows], pairs.target[rows]
+        chosen = self.own.table.loc[rows, names], self.own.truth[rows], self._units[rows]
         return Scorer.fit(regressor, *chosen, self.settings.random_state)
 
     def fit(self) -> Fitted:
@@ -188,8 +189,7 @@ class Training:
             self.settings.regressor,
             np.random.default_rng(self.settings.random_state),
         )
-        paired, owners = np.unique(pairs.target, return_inverse=True)
-        folds = (random.permutation(len(paired)) % _CALIBRATION_FOLDS)[owners]
+        folds = random.permutation(self._units.max() + 1)[self._units] % _CALIBRATION_FOLDS
         scores = np.zeros(len(pairs))
         for held in (folds == fold for fold in range(_CALIBRATION_FOLDS)):
             scores[held] = self.scorer(regressor, ~held).predict(table[held])
@@ -197,6 +197,6 @@ class Training:
         best = chosen.score[chosen.best]
         calibration = Calibration.fit(best, truth[chosen.positions[chosen.best]])
         expected = np.zeros(classes.shape[0])
-        expected[paired] = calibration.expected(best)
+        expected[chosen.target[chosen.best]] = calibration.expected(best)
         confidences = csr_array(chosen.votes(theirs, len(expected)).multiply(expected[:, None]))
         return Fitted(self.scorer(regressor), calibration, best_threshold(confidences, classes))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import NearestNeighbors
@@ -20,6 +21,7 @@ Tables = dict[str, Floats]
 _QUANTILES = np.linspace(0, 1, 21)
 _MOST_CASES, _PAIRS_TO_CHOOSE_BY = 5000, 3000
 _NEIGHBOURS = (1, 3, 5, 10, 20, 50, 100)
+_DAMPING = 2
 _TREES, _DEPTH = 150, 5
 _DECIMALS = {"case": 2}
 
@@ -30,6 +32,7 @@ class Training(NamedTuple):
     inputs: Floats
     truth: Floats
     targets: Indices
+    """A number for each target, or group of targets, whose pairs no split may part."""
     random: np.random.Generator
 
 
@@ -68,7 +71,7 @@ class Scorer:
         if table.empty:
             return np.zeros(0)
         scores = REGRESSORS[self.regressor].predict(self.tables, self._inputs(table))
-        return scores.astype(float).round(4)
+        return scores.astype(float).round(5)
 
     def check(self) -> None:
         """Raise an error if the tables do not fit together, as after a slip in editing."""
@@ -112,23 +115,27 @@ def _nearest(tables: Tables, inputs: Floats) -> Floats:
 
 
 def _by_neighbours(tables: Tables, inputs: Floats, most: int) -> Floats:
-    """Pairs by k = 1, 2, ...: a first guess, corrected by its mean error on k nearest cases."""
-    cases = tables["case"]
-    (places, guesses), (theirs, expected) = _placed(tables, inputs), _placed(tables, cases[:, :-1])
-    index = NearestNeighbors(n_neighbors=min(most, len(cases)), algorithm="brute").fit(theirs)
-    errors = (cases[:, -1] - expected)[index.kneighbors(places, return_distance=False)]
-    return np.asarray(guesses[:, None] + errors.cumsum(axis=1) / np.arange(1, errors.shape[1] + 1))
-
-
-def _placed(tables: Tables, inputs: Floats) -> tuple[Floats, Floats]:
-    """Points to measure nearness between, and the first guesses. Plain kNN has no such guess."""
+    """Pairs by k = 1, 2, ...: the score, given the k nearest cases."""
+    cases, truth = tables["case"][:, :-1], tables["case"][:, -1]
+    index = NearestNeighbors(n_neighbors=min(most, len(cases)), algorithm="brute")
     if "network" not in tables:
-        return inputs, np.zeros(len(inputs))
-    outputs = network.outputs(tables["network"], inputs)
+        found = truth[index.fit(cases).kneighbors(inputs, return_distance=False)]
+        return np.asarray(found.cumsum(axis=1) / np.arange(1, found.shape[1] + 1))
+    ours, guesses = _responses(tables["network"], inputs)
+    theirs, expected = _responses(tables["network"], cases)
+    nearest = index.fit(theirs).kneighbors(ours, return_distance=False)
+    # One damped Newton step in log-odds. Adding the mean error could take a score past 1.
+    errors = (truth - expected)[nearest].cumsum(axis=1)
+    slopes = (expected * (1 - expected))[nearest].cumsum(axis=1)
+    return np.asarray(expit(logit(guesses)[:, None] + errors / (slopes + _DAMPING)))
+
+
+def _responses(networks: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+    """The networks' outputs as points that are the nearer the more they correlate; their mean."""
+    outputs = network.outputs(networks, inputs)
     centred = outputs - outputs.mean(axis=1, keepdims=True)
-    # Between unit vectors, distance falls as the correlation of the networks' outputs rises.
     lengths = np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)
-    return centred / lengths, outputs.mean(axis=1)
+    return centred / lengths, outputs.mean(axis=1, dtype=float)
 
 
 def _fit_associative(training: Training) -> Tables:

@@ -1,7 +1,16 @@
 import importlib
 import sys
 
-NAMES = ["induction", "large_tree", "hmc_speed", "hmc_accuracy", "commands", "search", "helices"]
+NAMES = [
+    "induction",
+    "large_tree",
+    "hmc_speed",
+    "hmc_accuracy",
+    "commands",
+    "search",
+    "helices",
+    "funat",
+]
 
 for name in sys.argv[1:] or NAMES:
     module = importlib.import_module(f"benchmarks.{name}")

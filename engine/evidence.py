@@ -57,8 +57,7 @@ def _training(session: Session) -> Training:
     evidence = provenance.gathered(
         _pairs(session, compound("learned_with", compound("evidence", _KIND), _VALUE))
     )
-    if PairEvidence.of(session):  # its method reads what the rules record, unseen by Prolog
-        names |= evidence.keys() & REMEDIES.keys()
+    names |= {each.name for each in read_by_pair_method(session)} & REMEDIES.keys()
     # Background clauses may reach evidence that the training facts lacked too. A rule cannot.
     unrecorded = (names & REMEDIES.keys()) - evidence.keys()
     body = Var("Body")
@@ -67,6 +66,15 @@ def _training(session: Session) -> Training:
     direct = unrecorded & {name for each in bodies for name in _functors(each)}
     tested = {*direct, *(names & evidence.keys()), *_users_own_data(session, reached)}
     return Training(tested, evidence)
+
+
+def read_by_pair_method(session: Session) -> set[Predicate]:
+    """Prolog cannot see what such a method reads, but the rules record it as their evidence."""
+    if not PairEvidence.of(session):
+        return set()
+    record = compound("learned_with", compound("evidence", _KIND), _ANYTHING)
+    kinds = session.solutions(_KIND, record)
+    return {contract.EVIDENCE, *(each for each in contract.ARGUMENTS if each.name in kinds)}
 
 
 def _users_own_data(session: Session, reached: frozenset[Predicate]) -> set[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from protlog.engine import bridge
-from protlog.engine.evidence import OPTIONAL_PARTS, check_evidence
+from protlog.engine.evidence import OPTIONAL_PARTS, check_evidence, read_by_pair_method
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.pairs import PairEvidence, Search
 from protlog.engine.session import Session
@@ -99,7 +99,7 @@ class Annotator:
             session.call("rule_checks", "check_rules")
             session.declare([*contract.ARGUMENTS, *OPTIONAL_PARTS])
             needs = session.check(session.call("calls", "model_goals"))
-            self.examples = self._load_facts(facts, needs.local)
+            self.examples = self._load_facts(facts, needs.local | read_by_pair_method(session))
             if not any_evidence:
                 check_evidence(session)
                 if self.examples and contract.VALUE in needs.local:

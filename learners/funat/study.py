@@ -55,6 +55,7 @@ class Study:
             labels = task.labels
         outcomes: dict[tuple[str, str], list[Outcome]] = {}
         judged: set[Term] = set()
+        self._varying: set[str] = set()
         self.pairs = 0
         for fold in self._folds(kb, labels, estimator.linked(kb, labels), folds):
             log.info(f"fold {fold.name}: learning from {len(fold.train)}, judging {len(fold.test)}")
@@ -62,13 +63,11 @@ class Study:
             held = training.describe({p: labels[p] for p in fold.test if p not in judged})
             for kind, name, outcome in self._outcomes(training, held):
                 outcomes.setdefault((kind, name), []).append(outcome)
+            self._varying.update(held.table.columns[held.table.nunique() > 1])
             judged.update(fold.test)
             self.pairs += len(held.pairs)
         self.proteins = len(judged)
         self._curves = {key: coverage_curve(*np.hstack(parts)) for key, parts in outcomes.items()}
-        self._varying = {
-            name for (_, name), parts in outcomes.items() if _varies(np.hstack(parts)[0])
-        }
 
     @property
     def methods(self) -> pd.DataFrame:
@@ -162,10 +161,6 @@ class Study:
                 dropped = [*GROUPS[group], *_ALSO_NEEDING.get(group, ())]
                 kept = [name for name in used if name not in dropped]
                 yield "left_out", group, learned(settings.regressor, kept)
-
-
-def _varies(scores: Floats) -> bool:
-    return len(np.unique(scores[scores > _UNPAIRED])) > 1
 
 
 def _by_one_value(held: Described, values: Floats) -> Outcome:

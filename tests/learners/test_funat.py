@@ -170,8 +170,10 @@ def test_the_gradient_is_that_of_the_cross_entropy():
     def loss(flat):
         hidden = np.tanh(rows @ flat[:9].reshape(3, 3))
         output = 1 / (1 + np.exp(-hidden @ flat[9:12] - flat[12]))
-        return -counted[:, 1] @ (
-            truth[:, 0] * np.log(output) + (1 - truth[:, 0]) * np.log1p(-output)
+        return (
+            -1.0
+            * counted[:, 1]
+            @ (truth[:, 0] * np.log(output) + (1 - truth[:, 0]) * np.log1p(-output))
         )
 
     slopes = [(loss(weights[:, 1] + d) - loss(weights[:, 1] - d)) / 2e-6 for d in np.eye(13) * 1e-6]

@@ -21,6 +21,7 @@ from protlog.cli.facts import facts
 from protlog.cli.funat import funat
 from protlog.cli.learn import learn
 from protlog.cli.query import query
+from protlog.cli.rules import rules
 from protlog.kb.errors import InputError, located
 
 app = typer.Typer(
@@ -52,6 +53,7 @@ def global_options(
 for command in (demo, facts, learn, annotate, explain, query, draw, evaluate, crossval, experiment):
     app.command()(command)
 app.command()(audit)
+app.command()(rules)
 app.command()(funat)
 app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")

@@ -61,6 +61,10 @@ class SpearmintClassifier(RuleClassifier):
     fragments, hypothetical, unreviewed : learn from such entries too.
     random_state : fixes the folds of `error_rate`.
     n_jobs : the processes that share the families of a large task; -1 for one on each core.
+
+    Attributes
+    ----------
+    weights_ : what `error_rate` fitted, or None.
     """
 
     target: str | None
@@ -119,7 +123,7 @@ class SpearmintClassifier(RuleClassifier):
     def fit(self, X: Any, y: Any = None) -> Self:
         with self.task(self._facts(X), y) as whole:
             task = replace(whole, labels=self._fit_to_learn_from(whole))
-            group, tests = target_predicate(self.group), self._tests(task)
+            group, tests = self._predicates(task)
             named = named_tables(task, task.labels, group, tests)
             if not named.families:
                 raise InputError(f"no protein to learn from has a {group} fact. Add some.")
@@ -145,7 +149,7 @@ class SpearmintClassifier(RuleClassifier):
             threshold, weights = tuned.threshold, tuned.weights
             settings |= {"error_rate": float(self.error_rate), "seed": int(self.random_state)}
         rules = RuleList([leaf_rule(leaf, named, group, self.veto) for leaf in leaves])
-        program = program_text(named, group, weights)
+        self.weights_, program = weights, program_text(named, group, weights)
         model = Model({"spearmint": rules}, context, settings, threshold, program=program)
         return self._keep(model, task.labels.values())
 
@@ -176,13 +180,16 @@ class SpearmintClassifier(RuleClassifier):
             log.info(f"{left_out} hypothetical proteins and fragments are not learned from.")
         return labels
 
-    def _tests(self, task: Task) -> list[Predicate]:
+    def _predicates(self, task: Task) -> tuple[Predicate, list[Predicate]]:
+        """The one that groups, and those that are tested."""
         if self.tests is None:
-            usual = map(target_predicate, USUAL_TESTS)
             known = {*task.database.kb.relations, *task.database.background}
-            return [each for each in usual if each in known - {task.bias.target.predicate}]
-        names = self.tests.split(",") if isinstance(self.tests, str) else self.tests
-        return list(dict.fromkeys(target_predicate(str(name).strip()) for name in names))
+            usual = map(target_predicate, USUAL_TESTS)
+            tests = [each for each in usual if each in known - {task.bias.target.predicate}]
+        else:
+            names = self.tests.split(",") if isinstance(self.tests, str) else self.tests
+            tests = [target_predicate(str(name).strip()) for name in names]
+        return target_predicate(self.group), list(dict.fromkeys(tests))
 
     def _calibrate(
         self, kb: KnowledgeBase, labels: Labels, named: NamedTables

@@ -34,6 +34,8 @@ def leaf_rule(leaf: Leaf, named: NamedTables, group: Predicate, veto: bool) -> R
     unopposed = [_not(compound("opposing_family", KEY, name, Var("Family")))] if veto else []
     body = compound(group.name, KEY, family), *tests, *unopposed
     tree, counts = compound("candidate", name, family), {name: leaf.right}
+    if wrong := leaf.seen - leaf.right:
+        counts[compound("not", name)] = wrong
     return Rule(tree, body, name, leaf.seen, counts, wilson(leaf.right, leaf.seen))
 
 

@@ -38,7 +38,7 @@ def as_prolog(outline):
     lines, tests = iter(outline.lines), []
 
     def subtree():
-        _, test, _, leaf = next(lines)
+        _, test, _, leaf, _ = next(lines)
         then = f"Id = {leaf.record[1:].partition(':')[0] or 'none'}" if leaf else subtree()
         if not test:
             return then

@@ -13,11 +13,6 @@ from protlog.report.exports.settings import ExportSettings, Format
 
 log = logging.getLogger(__name__)
 
-Into = Annotated[
-    Path | None,
-    Option(help="gff3, genbank: the file to add calls to. [default: the genome, or --genes]"),
-]
-
 
 @inputs.with_evidence_options
 def annotate(
@@ -28,7 +23,10 @@ def annotate(
     review: Annotated[
         Path | None, Option(help="Write only what was accepted in this review by `protlog serve`.")
     ] = None,
-    into: Into = None,
+    into: Annotated[
+        Path | None,
+        Option(help="gff3, genbank: the file to add calls to. [default: the genome, or --genes]"),
+    ] = None,
     taxon: Annotated[int | None, Option(min=1, help="gaf: the NCBI taxon id.")] = None,
     assigned_by: Annotated[str, Option(help="gaf: your group's name with GO.")] = "protlog",
     gaf_reference: Annotated[

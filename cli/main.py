@@ -21,7 +21,9 @@ from protlog.cli.facts import facts
 from protlog.cli.funat import funat
 from protlog.cli.learn import learn
 from protlog.cli.query import query
+from protlog.cli.report import report
 from protlog.cli.rules import rules
+from protlog.cli.serve import serve
 from protlog.kb.errors import InputError, located
 
 app = typer.Typer(
@@ -55,6 +57,8 @@ for command in (demo, facts, learn, annotate, explain, query, draw, evaluate, cr
 app.command()(audit)
 app.command()(rules)
 app.command()(funat)
+app.command()(report)
+app.command()(serve)
 app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")
 

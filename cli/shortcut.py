@@ -15,7 +15,7 @@ from protlog.kb.formats.proteins import format_of
 
 _FACT_SUFFIXES = {".pl", ".kb", ".arff"}
 _GENOME_SUFFIXES = set(".faa .fa .fasta .pep .gb .gbk .gbff .embl .gff .gff3".split())
-_ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm", "secondary")
+ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm", "secondary")
 
 
 class Settings(NamedTuple):
@@ -37,7 +37,7 @@ def open_annotator(
     output: Path | None = None,
 ) -> Iterator[Annotator]:
     """`known` holds the fields of a `Recipe`."""
-    genomes = list(dict.fromkeys(filter(_is_genome, files)))
+    genomes = list(dict.fromkeys(filter(is_genome, files)))
     _check_options(genomes, known)
     search = Search(known.get("engine"), known.get("threads"))
     outputs = [output, save_facts]
@@ -67,7 +67,7 @@ def _save_facts(annotator: Annotator, fact_files: list[Path], path: Path) -> Non
     kb.write(path)
 
 
-def _is_genome(path: Path) -> bool:
+def is_genome(path: Path) -> bool:
     """A damaged genome goes by its name, so that its own reader says what is wrong with it."""
     suffixes = set(map(str.lower, path.suffixes[-2:]))
     if suffixes & _FACT_SUFFIXES and not suffixes & _GENOME_SUFFIXES:
@@ -81,7 +81,7 @@ def _check_options(genomes: list[Path], known: dict[str, Any]) -> None:
         option = f"--{name.replace('_', '-')}"
         if not genomes:
             raise InputError(f"{option} adds nothing to a fact file. Give it to `protlog facts`.")
-        if len(genomes) > 1 and name in _ABOUT_ONE_GENOME:
+        if len(genomes) > 1 and name in ABOUT_ONE_GENOME:
             raise InputError(
                 f"{option} describes one genome, and the others would read as if nothing had been "
                 "found. Give one genome at a time."

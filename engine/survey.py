@@ -138,6 +138,13 @@ class Survey:
         rows = self.annotator.for_each(examples, "survey", "proof_rows", question, detail)
         return dict(zip(proteins, map(as_json, rows), strict=True))
 
+    def evidence(self, proteins: Iterable[str]) -> dict[str, list[list[Any]]]:
+        """[predicate, value, name, share] for each descriptor; the last two may be empty."""
+        proteins = list(proteins)
+        examples = [self.examples[each] for each in proteins]
+        rows = self.annotator.for_each(examples, "survey", "evidence_rows")
+        return dict(zip(proteins, map(as_json, rows), strict=True))
+
     def rules(self) -> list[WordedRule]:
         """Of an ensemble, those of its first tree."""
         rows = bridge.run(self._session.limited("survey", "rule_rows")).result
@@ -156,8 +163,9 @@ class Survey:
         return list(bridge.run(self._session.limited("survey", "test_words", asked)).result)
 
     def _pairs(self, name: str) -> list[Any]:
-        self._session.declare([compound(name, _FIRST, _SECOND).predicate])
-        return self._session.solutions((_FIRST, _SECOND), compound(name, _FIRST, _SECOND))
+        goal = compound(name, _FIRST, _SECOND)
+        self._session.declare([goal.predicate])
+        return self._session.solutions((_FIRST, _SECOND), goal)
 
 
 def _digest(text: str) -> str:

@@ -132,6 +132,11 @@ class Review:
                 raise ConflictError(f"decision {action} has been undone already.")
             return self._begin(db, curator, "", action)
 
+    def size(self, action: int) -> int:
+        """The number of decisions that an action made or withdrew."""
+        with self._transaction() as db:
+            return _size(db, action)
+
     def standing(self) -> Standing:
         with self._transaction() as db:
             return self._standing(db, None)
@@ -156,11 +161,10 @@ class Review:
             query = f"SELECT {_ACTION} FROM action a WHERE target = :target {concerned} {page}"
             for action in [Action(*row) for row in db.execute(query, values)]:
                 own = f"FROM decision WHERE action = {action.undoes or action.id}"
-                (count,) = db.execute(f"SELECT count(*) {own}").fetchone()
                 rows = db.execute(
                     f"SELECT {_DECISION} {own} {about} ORDER BY rowid LIMIT {most:d}", values
                 )
-                found.append((action, count, [Decision(*row) for row in rows]))
+                found.append((action, _size(db, action.id), [Decision(*row) for row in rows]))
         return found
 
     def _begin(
@@ -200,3 +204,11 @@ class Review:
         except sqlite3.Error as error:
             message = f"cannot use this as a review: {error}. Check the file, or name another."
             raise InputError(message, self.path) from error
+
+
+def _size(db: sqlite3.Connection, action: int) -> int:
+    own = "SELECT coalesce(undoes, id) FROM action WHERE id = ?"
+    (count,) = db.execute(
+        f"SELECT count(*) FROM decision WHERE action = ({own})", (action,)
+    ).fetchone()
+    return int(count)

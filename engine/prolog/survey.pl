@@ -1,6 +1,7 @@
 :- module(protlog_survey,
           [ outlook_rows/3,             % +Session, +Examples, -Rows
             proof_rows/5,               % +Session, +Question, +Detail, +Examples, -Rows
+            evidence_rows/3,            % +Session, +Examples, -Rows
             rule_rows/2,                % +Session, -Rows
             test_words/3                % +Session, +Tests, -Words
           ]).
@@ -97,6 +98,32 @@ described(Session, Whole, Decision, json(Pairs), json([aside-json(Aside), failur
     (   ( Outcome = not(_) ; moot(Session, Whole, Decision) )
     ->  Aside = true
     ;   Aside = false
+    ).
+
+%!  evidence_rows(+Session, +Examples, -Rows) is det.
+%
+%   For each example, [Predicate, Value, Name, Share] for each of its descriptors.
+
+evidence_rows(Session, Examples, Rows) :-
+    findall(Row,
+            ( each_item(Examples, _, P),
+              findall(Item, evidence(Session, P, Item), Row)
+            ),
+            Rows),
+    working_on(paused).
+
+% clause/2 reads stated facts, and so runs nothing that the guard has not seen.
+evidence(Session, P, [Predicate, Value, Name, Share]) :-
+    (   member(Predicate, [mm, pI, tm, interpro, signature]),
+        Fact =.. [Predicate, P, Value],
+        Share = ''
+    ;   member(Predicate, [blastmatchGo, blastmatchSw]),
+        Fact =.. [Predicate, P, Value, Share]
+    ),
+    clause(Session:Fact, true),
+    (   name_of(Session, Value, Name)
+    ->  true
+    ;   Name = ''
     ).
 
 %!  rule_rows(+Session, -Rows) is det.

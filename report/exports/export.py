@@ -13,7 +13,7 @@ from protlog.report.exports.settings import BY_CURATOR, ExportSettings, Format
 from protlog.report.predictions import write_predictions
 from protlog.report.review import Review, Standing
 
-_GENOME_FORMATS = {Format.GFF3: ("gff", "GFF3"), Format.GENBANK: ("genbank", "GenBank or EMBL")}
+_GENOME_FORMATS = {Format.GFF3: "GFF3", Format.GENBANK: "GenBank or EMBL"}
 
 
 def open_review(path: Path, survey: Survey, create: bool = False) -> Review:
@@ -30,6 +30,11 @@ def open_review(path: Path, survey: Survey, create: bool = False) -> Review:
     return review
 
 
+def genome_format(path: Path) -> Format | None:
+    """The format in which calls can be added to a file."""
+    return {"gff": Format.GFF3, "genbank": Format.GENBANK}.get(format_of(path) or "")
+
+
 def checked(
     format_: Format, settings: ExportSettings, reviewed: bool, inputs: Iterable[Path | None] = ()
 ) -> ExportSettings:
@@ -40,11 +45,12 @@ def checked(
         raise InputError("a GAF names the organism. Give its NCBI taxon id with --taxon.")
     if format_ not in _GENOME_FORMATS:
         return settings._replace(into=None)
-    kind, title = _GENOME_FORMATS[format_]
     candidates = [settings.into] if settings.into else inputs
-    found = {path for path in candidates if path and format_of(path) == kind}
+    found = {path for path in candidates if path and genome_format(path) is format_}
     if len(found) != 1:
-        message = f"{format_} output is your own {title} file with the calls added."
+        message = (
+            f"{format_} output is your own {_GENOME_FORMATS[format_]} file with the calls added."
+        )
         raise InputError(f"{message} Name one such file with --into.", settings.into)
     return settings._replace(into=found.pop())
 

@@ -3,50 +3,25 @@
 Prolog's own limits do not cover atoms, huge integers or output.
 """
 
-import multiprocessing
 import os
 import threading
 import time
-from collections.abc import Callable
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import psutil
 
 from protlog.engine.query import Console
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
+from protlog.report.server.processes import spawn
 
 MOST_MEMORY = 512 * 2**20
 """The bytes that goals may add to those of the rules and facts."""
 MOST_OUTPUT = 2**20
 _POLL_SECONDS = 0.01
-
-
-def spawn(work: Callable[..., None], *args: Any) -> tuple[BaseProcess, Connection]:
-    """Run `work(pipe, *args)` in a new process, which ends with this one however that ends."""
-    context = multiprocessing.get_context("spawn")  # SWI-Prolog does not survive a fork
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_child, args=(work, theirs, *args), daemon=True)
-    process.start()
-    theirs.close()
-    return process, ours
-
-
-def _child(work: Callable[..., None], *args: Any) -> None:
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
-    try:
-        work(*args)
-    except (KeyboardInterrupt, EOFError):
-        return
 
 
 class RemoteConsole:

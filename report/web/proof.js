@@ -1,0 +1,95 @@
+// A proof as a tree of sentences, and the evidence that a protein has.
+
+const COMPARISONS = { ">": "more than", ">=": "at least", "<": "less than", "=<": "at most" };
+
+function inWords(text) {
+  return text
+    .replace(/, but \S+ (>=?|=?<) (\S+) is false$/, (_, sign, limit) => `, but ${COMPARISONS[sign]} ${limit} is needed`)
+    .replace(/^(\S+) (>=?|=?<) (\S+)$/, (_, value, sign, limit) => `${value} is ${COMPARISONS[sign]} ${limit}`);
+}
+
+function prologToggle() {
+  const { classList } = document.body;
+  const onchange = (event) => classList.toggle("with-prolog", event.target.checked);
+  return h("label.toggle", {}, h("input", { type: "checkbox", checked: classList.contains("with-prolog"), onchange }), " Show Prolog");
+}
+
+function stepItem(step, style = step.kind, prefix = "") {
+  const goal = step.kind === "absent" ? `\\+ ${step.goal}` : step.goal;
+  const line = [prefix, linked(sentence(inWords(step.text || step.goal))), h("code.prolog", {}, goal)];
+  const inner = step.proof?.length && h("ul.steps", {}, step.proof.map((each) => stepItem(each)));
+  return h(`li.${style}`, {}, inner ? folded(line, inner, true) : line);
+}
+
+function leafShares({ counts, seen }) {
+  const ranked = Object.entries(counts).sort(([, left], [, right]) => right - left);
+  const share = ([id, number]) => h("li", {}, `${number} of ${seen} are `, classLabel(id));
+  return h("ul.shares", {}, ranked.slice(0, 6).map(share));
+}
+
+function decisionItem(decision, open, onFull) {
+  const context = decision.proof.filter((step) => step.kind === "context");
+  const reasons = decision.proof.filter((step) => step.kind !== "context");
+  const hidden = decision.failures - decision.failed.length;
+  const failures = [
+    h("ul.steps", {}, decision.failed.map((each) => stepItem(each, "failed"))),
+    hidden > 0 && (onFull ? h("button.plain", { onclick: onFull }, `Show ${hidden} more`) : note(`and ${hidden} more`)),
+  ];
+  const body = [
+    h("p.record", {}, "Rule ", ruleLink(String(decision.rule)), ` · ${decision.record}`),
+    decision.counts && leafShares(decision),
+    reasons.length ? h("ul.steps", {}, reasons.map((each) => stepItem(each))) : note("It applies when no earlier rule does."),
+    context.length && folded("Further evidence", h("ul.steps", {}, context.map((each) => stepItem(each))), true),
+    decision.failures && folded(`${counted(decision.failures, "earlier test")} did not hold`, failures, onFull === null),
+  ];
+  return h(".decision", {}, folded(decision.text, body, open));
+}
+
+function voteItem(vote) {
+  const carriers = vote.carriers.map((each) => stepItem(each, each.kind, `${counted(each.trees, "tree")}: `));
+  const title = [`${vote.for} of ${vote.trees} trees vote for `, classLabel(String(vote.class))];
+  return h(".decision", {}, folded(title, h("ul.steps", {}, carriers), true));
+}
+
+function missItem(miss) {
+  const failure = miss.failed ?? { text: "it holds, but a rule above it decided first", goal: "" };
+  return stepItem(failure, "failed", ["Rule ", ruleLink(String(miss.rule)), ": "]);
+}
+
+// `onFull` fetches the whole proof. It is null if this is the whole proof.
+function proofView(proof, onFull) {
+  const main = proof.decisions.filter((each) => !each.aside);
+  const asides = proof.decisions.filter((each) => each.aside);
+  const unresolved = proof.answer === "no_call" || proof.class != null;
+  return h(
+    "section.proof",
+    {},
+    h("h3", {}, proof.answer === "called" ? "Why" : "Why not", prologToggle()),
+    unresolved && h("p", {}, proof.text),
+    proof.learners.length > 1 && note(proof.learners.map((each) => each.text).join("; ")),
+    proof.votes.map(voteItem),
+    main.map((each) => decisionItem(each, true, onFull)),
+    proof.misses.length && folded("Rules that could have given it", h("ul.steps", {}, proof.misses.map(missItem)), true),
+    asides.length && folded("What else was considered", asides.map((each) => decisionItem(each, false, onFull)), !main.length && !proof.votes.length),
+    evidenceView(proof.evidence),
+  );
+}
+
+function evidenceView(evidence) {
+  const of = (...predicates) => evidence.filter(([predicate]) => predicates.includes(predicate));
+  const term = ([, id, name, share]) =>
+    h("li", {}, share !== "" && h("span.share", {}, percent(share, 1)), name, " ", linked(String(id)));
+  const list = (title, items) => items.length && [h("h4", {}, title), h("ul.terms", {}, items.map(term))];
+  const measures = [
+    ...of("mm").map(([, mass]) => `${(mass / 1000).toFixed(1)} kDa`),
+    ...of("pI").map(([, point]) => `pI ${point}`),
+    ...of("tm").map(([, segments]) => counted(segments, "transmembrane segment")),
+  ];
+  const homologs = of("blastmatchGo", "blastmatchSw").sort((left, right) => right[3] - left[3]);
+  return evidence.length && [
+    h("h3", {}, "About the protein"),
+    measures.length && h("p", {}, measures.join(" · ")),
+    list("Domains, and the terms linked to them", of("signature", "interpro")),
+    list("Terms of its close homologs", homologs),
+  ];
+}

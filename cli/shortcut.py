@@ -103,8 +103,8 @@ def _make_facts(
     # With no proteins to judge, this checks the rules and settings before any slow step.
     lenient = settings._replace(any_evidence=True)
     Annotator(rules, KnowledgeBase().select([]), **lenient._asdict()).close()
-    tested, learned = read_training(rules, settings.trust)
-    recipe = Recipe(**known).as_in_training(tested, learned)
+    tested, learned, optional = read_training(rules, settings.trust)
+    recipe = Recipe(**known).as_in_training(tested | optional, learned)
     for each in outputs:
         refuse_overwriting(each, recipe.files)
     for path in targets if alone and not settings.any_evidence else ():

@@ -41,6 +41,8 @@ class Training(NamedTuple):
 
     tested: set[str]
     evidence: Evidence
+    optional: set[str]
+    """What the model uses where the facts have it."""
 
 
 def read_training(rules: FilePath, trust: bool = False) -> Training:
@@ -57,7 +59,10 @@ def _training(session: Session) -> Training:
     evidence = provenance.gathered(
         _pairs(session, compound("learned_with", compound("evidence", _KIND), _VALUE))
     )
-    names |= {each.name for each in read_by_pair_method(session)} & REMEDIES.keys()
+    optional = set(
+        map(str, session.solutions(_VALUE, compound("learned_with", "optional_evidence", _VALUE)))
+    )
+    names |= ({each.name for each in read_by_pair_method(session)} & REMEDIES.keys()) - optional
     # Background clauses may reach evidence that the training facts lacked too. A rule cannot.
     unrecorded = (names & REMEDIES.keys()) - evidence.keys()
     body = Var("Body")
@@ -65,7 +70,7 @@ def _training(session: Session) -> Training:
     bodies = session.solutions(body, rules) if unrecorded else []
     direct = unrecorded & {name for each in bodies for name in _functors(each)}
     tested = {*direct, *(names & evidence.keys()), *_users_own_data(session, reached)}
-    return Training(tested, evidence)
+    return Training(tested, evidence, optional & evidence.keys())
 
 
 def read_by_pair_method(session: Session) -> set[Predicate]:
@@ -113,7 +118,7 @@ def missing_evidence(name: str) -> InputError:
 
 
 def check_evidence(session: Session) -> None:
-    tested, learned = _training(session)
+    tested, learned, _ = _training(session)
     pairs = _pairs(session, compound("evidence", _KIND, _VALUE))
     recorded = provenance.gathered(pairs)
     present = {*recorded, *(predicate.name for predicate in session.relations())}

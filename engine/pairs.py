@@ -34,6 +34,8 @@ class Inputs:
 
     examples: list[Term]
     search: Search
+    predicates: tuple[Predicate, ...]
+    """Those whose facts the model reads."""
     _session: Session
     _store: KnowledgeBase | None
 
@@ -56,7 +58,9 @@ class PairEvidence(NamedTuple):
     @classmethod
     def of(cls, session: Session) -> PairEvidence | None:
         """What the rules in a session ask for, if anything."""
-        for method, digest, listed in Inputs([], Search(), session, None).facts("pair_evidence", 3):
+        for method, digest, listed in Inputs([], Search(), (), session, None).facts(
+            "pair_evidence", 3
+        ):
             return cls(method, digest, (COMPARED, *(Predicate(*each.args) for each in listed)))
         return None
 
@@ -69,7 +73,8 @@ class PairEvidence(NamedTuple):
         methods = entry_points(group="protlog.pair_evidence")
         if self.method not in methods.names:
             raise InputError(f"these rules need the method {self.method}. Upgrade protlog.")
-        made: KnowledgeBase = methods[self.method].load()(Inputs(examples, search, session, store))
+        inputs = Inputs(examples, search, self.predicates, session, store)
+        made: KnowledgeBase = methods[self.method].load()(inputs)
         made.add(COMPARED.name, examples, [self.digest] * len(examples))
         session.call("session", "forget", tuple(each.as_term() for each in self.predicates))
         blocks = (block for each in made.relations for block in made.clauses(each))

@@ -26,7 +26,7 @@ _OWN_PREDICATES = frozenset(
         deciding_opinion/2 known_example/1 leaf_share/3 learned_with/2 learner/2 level_claims/2
         level_score/3 makes_call/1 opinions/2 opinions_of/3 predict/3 rule/5 rules_format/1 score/3
         smoothing/1 term_name/2 to_judge/1 tree_verdict/3 verdict_scores/2 verdicts_from/3
-        vote_scores/2 compared/2 grounds/3 own_opinion/4 pair_evidence/3 prototype/4
+        vote_scores/2 grounds/3 own_opinion/4 pair_evidence/3 prototype/4
         require_compared/1""".split()
     )
 )

@@ -20,12 +20,15 @@ if TYPE_CHECKING:
 
 # Each name's module in this package, its class, and the parameters that the name fixes.
 LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "transfer": ("transfer.estimator", "TransferClassifier", {}),
     "tilde": ("estimator", "TildeClassifier", {}),
     "hmc": ("hmc_estimator", "HmcClassifier", {}),
     "combined-hmc": ("estimator", "CombinedClassifier", {"first": "hmc"}),
     "combined-tilde": ("estimator", "CombinedClassifier", {"first": "tilde"}),
     "spearmint": ("spearmint.estimator", "SpearmintClassifier", {}),
     "funat": ("funat.estimator", "FunatClassifier", {}),
+    "best-hit": ("transfer.estimator", "BaselineClassifier", {"method": "best-hit"}),
+    "diamond-score": ("transfer.estimator", "BaselineClassifier", {"method": "diamond-score"}),
 }
 
 # Every command has a value for these, whether or not its learner has a use for one.

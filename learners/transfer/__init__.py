@@ -1,0 +1,1 @@
+"""Rules over (protein, candidate class) pairs, which transfer classes from labelled proteins."""

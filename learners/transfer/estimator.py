@@ -1,0 +1,133 @@
+"""The transfer learner and its two baselines as scikit-learn estimators."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Self
+
+from protlog.bias.reader import Bias, read_bias
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath
+from protlog.kb.store import KnowledgeBase
+from protlog.learners.estimator import RuleClassifier, stated_pairs, store_parameters
+from protlog.learners.task import Task, open_task
+from protlog.learners.transfer import learning
+
+
+class _PairClassifier(RuleClassifier):
+    target: str | None
+    exclude_classes: Sequence[str]
+
+    def _open(
+        self, kb: KnowledgeBase, y: Any, clauses: Bias | None = None, background: Any = ()
+    ) -> AbstractContextManager[Task]:
+        return open_task(
+            kb,
+            clauses,
+            background=background,
+            target=self.target,
+            stated=stated_pairs(kb, y),
+            exclude_classes=self.exclude_classes,
+            require=self.require,
+            trust=self.trust,
+            time_limit=self.time_limit,
+        )
+
+
+class TransferClassifier(_PairClassifier):
+    """Rules that say how far each kind of evidence for a class can be trusted.
+
+    Parameters
+    ----------
+    bias : a bias over (protein, class) pairs; by default the one named `transfer`.
+    max_rules : the most rules that the model may have.
+    threshold : by default the one with the best hF on held-out training proteins.
+    engine, threads : of the homology search.
+    random_state : fixes the folds and views.
+
+    See `RuleClassifier` for the rest.
+    """
+
+    bias: FilePath | None
+    background: FilePath | Sequence[FilePath]
+    max_rules: int
+    minimal_cases: int | None
+    random_state: int
+
+    def __init__(
+        self,
+        *,
+        bias: FilePath | None = None,
+        background: FilePath | Sequence[FilePath] = (),
+        target: str | None = None,
+        max_rules: int = 100,
+        minimal_cases: int | None = None,
+        threshold: float | None = None,
+        exclude_classes: Sequence[str] = (),
+        require: Sequence[str] = (),
+        engine: str | None = None,
+        threads: int | None = None,
+        random_state: int = 0,
+        trust: bool = False,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+    ) -> None:
+        store_parameters(self, locals())
+
+    def task(self, kb: KnowledgeBase, y: Any = None) -> AbstractContextManager[Task]:
+        bias = self._bias()
+        return self._open(kb, y, Bias(bias.file, background=bias.background), self.background)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if isinstance(self.max_rules, str | float) or self.max_rules < 3:
+            raise InputError(f"max_rules must be a whole number from 3, not {self.max_rules}.")
+        with self.task(self._facts(X), y) as task:
+            model = learning.learn(
+                task, self._bias(), int(self.max_rules), self._search, self.random_state
+            )
+        return self._keep(model, task.labels.values())
+
+    def _bias(self) -> Bias:
+        bias = read_bias(self.bias or "transfer")
+        if len(bias.target.key_positions) != 2:
+            raise InputError(
+                "transfer needs a bias over pairs: predict(has_class(+protein, +class, -answer)). "
+                "Start from `protlog bias default transfer`, or use --learner tilde.",
+                bias.file,
+            )
+        if self.minimal_cases is not None:
+            bias.settings.assign("minimal_cases", self.minimal_cases)
+        return bias
+
+
+class BaselineClassifier(_PairClassifier):
+    """What annotators would otherwise use.
+
+    `method` is "best-hit", which copies the classes of the best labelled hit, or "diamond-score",
+    which gives each class its share of the hits' bit scores. The threshold is 0.5 by default.
+    """
+
+    method: str
+
+    def __init__(
+        self,
+        *,
+        method: str = "best-hit",
+        target: str | None = None,
+        threshold: float | None = None,
+        exclude_classes: Sequence[str] = (),
+        require: Sequence[str] = (),
+        engine: str | None = None,
+        threads: int | None = None,
+        trust: bool = False,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+    ) -> None:
+        store_parameters(self, locals())
+
+    def task(self, kb: KnowledgeBase, y: Any = None) -> AbstractContextManager[Task]:
+        return self._open(kb, y)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if self.method not in learning.BASELINES:
+            raise InputError(f"method must be best-hit or diamond-score, not {self.method}.")
+        with self.task(self._facts(X), y) as task:
+            return self._keep(learning.baseline(self.method, task), task.labels.values())

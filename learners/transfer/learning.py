@@ -1,0 +1,206 @@
+"""From labelled proteins to a transfer model, or to one of the baselines."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from protlog.bias.checks import check_bias
+from protlog.bias.reader import Bias
+from protlog.engine.database import Database
+from protlog.engine.pairs import Search
+from protlog.kb import contract, provenance
+from protlog.kb.errors import InputError
+from protlog.kb.store import KnowledgeBase
+from protlog.kb.terms import Compound, Predicate, Term, compound
+from protlog.learners.context import Context, context_of
+from protlog.learners.model import Model, Pairs, RuleList
+from protlog.learners.prototypes import Prototypes
+from protlog.learners.task import Task, require_two_classes
+from protlog.learners.transfer.cases import Cases, make_cases
+from protlog.learners.transfer.clauses import clause_text, record_text
+from protlog.learners.transfer.confidence import calibrate
+from protlog.learners.transfer.evidence import Comparison, find_hits
+from protlog.learners.transfer.library import Library
+from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
+from protlog.learners.transfer.tables import CANDIDATES, PREDICATES
+from protlog.learners.transfer.tree import Grower
+
+log = logging.getLogger(__name__)
+
+CLASS_PRIOR = Predicate("class_prior", 2)
+
+_RUNTIME = Path(__file__).with_name("runtime.pl")
+_SHOWN_IN_PROOFS = ("homolog", "domain_points", "term_points", "neighbour_vote")
+_MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree is grown on
+_LEAST_CLOSE_SHARE = 0.2
+
+# Right and seen among the candidates of the example's three training genomes.
+ORTHOLOG_RECORDS = {"ortholog_class(P, Class, _, _)": (1, 2), "ortholog(P, _, _)": (1, 2)}
+_BORROWED = """\
+% The training proteins had no orthologs among themselves, as is the case in one genome. So the
+% records of the next two rules are those of the genomes that come with protlog.
+"""
+
+BASELINES = {
+    "best-hit": ("1.0", "top_hit(P, Hit, _),\n    homolog(P, Class, Hit, _, _, _)"),
+    "diamond-score": ("Vote", "homolog_vote(P, Class, Vote)"),
+}
+
+
+def baseline(name: str, task: Task) -> Model:
+    prototypes = Prototypes.of(task.database.kb, task.labels)
+    if not any(prototypes.sequences):
+        raise InputError(
+            f"{name} compares sequences, and the facts hold none. Use another learner."
+        )
+    nothing: list[set[Term]] = [set()] * len(prototypes)
+    library = Library(prototypes, task.hierarchy, np.zeros(len(prototypes)), nothing, nothing, [])
+    support, body = BASELINES[name]
+    rule = f"rule(candidate(Class), r1, P, Class, {support}) :-\n    {body}.\n"
+    tested = [each for each in PREDICATES.values() if f"{each.name}(" in body]
+    return _model({"learner": name}, context_of(task, (), ()), library, [rule], tested, 0.5)
+
+
+def learn(task: Task, bias: Bias, most_rules: int, search: Search, seed: int) -> Model:
+    """`task` has the labels, and its session the bias's clauses."""
+    require_two_classes(task.labels.values())
+    random, source = np.random.default_rng(seed), task.database.kb
+    own = {*PREDICATES.values(), CANDIDATES, CLASS_PRIOR}
+    kb = KnowledgeBase(source.symbols, {p: t for p, t in source.relations.items() if p not in own})
+    database = Database(kb, task.database.session)
+    database.session.declare([*own, bias.target.predicate])
+    bias, read = check_bias(bias, database), _read_by(bias, database, task)
+
+    used = [name for name in (*DESCRIPTORS, "gene") if _has_facts(name, task)]
+    comparison, rows = _compared(task, used, search, random)
+    library, cases = comparison.library, make_cases(comparison, rows, kb, random)
+    if not len(cases.true):
+        raise InputError(
+            "no labelled protein shares a homolog, a domain or a term with another, so there is "
+            "nothing to transfer. Give more proteins, or use --learner tilde."
+        )
+    kb.add(CLASS_PRIOR.name, library.classes, _priors(library))
+    _share_facts(kb, read - own, cases)
+
+    borrows = cases.close_share < _LEAST_CLOSE_SHARE and any(library.prototypes.sequences)
+    borrowed = ORTHOLOG_RECORDS if borrows else {}
+    log.info(f"Growing a tree on {len(cases.true)} cases of a protein and a candidate class")
+    grower = Grower(bias, database, cases, most_rules - len(borrowed))
+    leaves = grower.leaves(np.ones(len(cases.true), dtype=bool))
+    confidences, threshold, precise = calibrate(leaves, grower, cases, library, random)
+
+    rules = [_BORROWED] if borrows else []
+    for number, (goal, (right, seen)) in enumerate(borrowed.items(), 1):
+        support = record_text(right, seen, round(right / seen, 3))
+        rules.append(f"rule(candidate(Class), o{number}, P, Class, {support}) :-\n    {goal}.\n")
+    for number, (leaf, confidence) in enumerate(zip(leaves, confidences, strict=True), 1):
+        support = record_text(leaf.right, leaf.seen, confidence)
+        rules.append(clause_text(f"r{number}", leaf.body, support))
+    rules.append(
+        "% The threshold that gave each precision on held-out training proteins.\n"
+        + _facts("precision_threshold", precise.items())
+    )
+
+    literals = {literal for leaf in leaves for literal in leaf.body}
+    literals = {each for each in literals if each.predicate != CLASS_PRIOR}
+    del kb.relations[CLASS_PRIOR]  # which the rules file states itself
+    context = context_of(replace(task, database=database), literals, ())
+    tested = [
+        each for each in PREDICATES.values() if each in context.data or each.name in str(borrowed)
+    ]
+    context.data -= own
+    context.record += [("bias", Path(bias.file).name), *_optional_evidence(source, used)]
+    settings: dict[str, Term] = {"learner": "transfer", "seed": seed}
+    return _model(settings, context, library, rules, tested, threshold)
+
+
+def _model(
+    settings: dict[str, Term],
+    context: Context,
+    library: Library,
+    rules: list[str],
+    tested: list[Predicate],
+    threshold: float,
+) -> Model:
+    priors = _facts(CLASS_PRIOR.name, zip(library.classes, _priors(library), strict=True))
+    program = "\n".join([*rules, priors, _RUNTIME.read_text(encoding="utf-8")])
+    predicates = dict.fromkeys(
+        [CANDIDATES, *tested, *map(PREDICATES.__getitem__, _SHOWN_IN_PROOFS)]
+    )
+    pairs = Pairs("transfer", list(predicates), library.text())
+    parts = {str(settings["learner"]): RuleList([])}
+    return Model(dict(parts), context, settings, threshold, program=program, pairs=pairs)
+
+
+def _facts(name: str, rows: Iterable[tuple[Term, ...]]) -> str:
+    return "".join(f"{Compound(name, row)}.\n" for row in rows)
+
+
+def _priors(library: Library) -> list[float]:
+    return [float(f"{each:.2g}") for each in library.membership.mean(axis=0)]
+
+
+def _has_facts(name: str, task: Task) -> bool:
+    """The target is never evidence, even if it is one of the descriptors."""
+    held = (each for each in task.database.kb.relations if each in contract.ARGUMENTS)
+    return any(each.name == name and each != task.bias.target.predicate for each in held)
+
+
+def _read_by(bias: Bias, database: Database, task: Task) -> frozenset[Predicate]:
+    read: frozenset[Predicate] = frozenset()
+    for goal, place in (pair for each in bias.conjunctions for pair in each.goals):
+        read |= database.session.dependencies([goal]).local
+        if (target := task.bias.target.predicate) in read:
+            message = f"this goal reads the target, {target}, which gives the answer. Remove it."
+            raise InputError(message, *place)
+    return read
+
+
+def _compared(
+    task: Task, used: Sequence[str], search: Search, random: np.random.Generator
+) -> tuple[Comparison, Numbers]:
+    """The training proteins beside themselves, and those of them to make cases of."""
+    kb = task.database.kb
+
+    def facts(name: str, arity: int) -> list[tuple[Term, ...]]:
+        unused = name in DESCRIPTORS and name not in used
+        return [] if unused else list(kb.facts(Predicate(name, arity)))
+
+    prototypes = Prototypes.of(kb, task.labels)
+    proteins, count = Proteins.read(facts, prototypes.ids, prototypes.genomes), len(prototypes)
+    descriptors = proteins.domains[:count], proteins.terms[:count], proteins.term_links
+    library = Library(prototypes, task.hierarchy, np.zeros(count), *descriptors)
+
+    order = random.permutation(count)
+    sizes = np.diff(library.membership.indptr)[order]
+    rows, searched = np.sort(order[sizes.cumsum() <= max(_MOST_TRAINING_CLASSES, sizes[0])]), None
+    if len(rows) < count:
+        ours, theirs, _ = proteins.neighbours
+        searched = np.union1d(rows, theirs[np.isin(ours, rows)])
+    hits = find_hits(proteins, prototypes, search, searched)
+    own = hits[(hits["query"] < count) & (hits["query"] != hits["subject"])]
+    genomes = np.array(list(map(str, prototypes.genomes)))
+    paralogs = own[genomes[own["query"]] == genomes[own["subject"]]]
+    np.maximum.at(library.paralog_scores, paralogs["subject"], paralogs["bitscore"].round())
+    return Comparison(library, proteins, hits), rows
+
+
+def _share_facts(kb: KnowledgeBase, predicates: Iterable[Predicate], cases: Cases) -> None:
+    """Give a protein's own facts to each of its views, for the tests that a user's bias adds."""
+    from pandas import DataFrame
+
+    aliases = DataFrame(cases.aliases, columns=[0, "alias"])
+    for predicate in (each for each in predicates if each.arity):
+        rows = DataFrame(kb.rows(predicate)).merge(aliases, on=0)
+        kb.add_rows(predicate, rows[["alias", *range(1, predicate.arity)]].to_numpy(np.int32))
+
+
+def _optional_evidence(kb: KnowledgeBase, used: Sequence[str]) -> list[tuple[Term, Term]]:
+    """What the model can use and do without, and how it was made for training."""
+    kinds = provenance.kinds_behind(used)
+    made = (each for each in dict.fromkeys(kb.facts(contract.EVIDENCE)) if each[0] in kinds)
+    record: list[tuple[Term, Term]] = [("optional_evidence", name) for name in used]
+    return record + [(compound("evidence", kind), source) for kind, source in made]

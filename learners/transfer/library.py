@@ -1,0 +1,101 @@
+"""The labelled proteins that a model carries, with their descriptors."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from protlog.engine.pairs import Inputs
+from protlog.kb.hierarchy import Hierarchy
+from protlog.kb.symbols import order_key
+from protlog.kb.terms import Term, compound
+from protlog.learners.prototypes import Prototypes
+from protlog.learners.transfer.proteins import Numbers, Proteins
+
+
+@dataclass
+class Library:
+    prototypes: Prototypes
+    hierarchy: Hierarchy
+    paralog_scores: NDArray[np.float64]
+    """Each prototype's best bit score against another of its own genome."""
+    domains: list[set[Term]]
+    terms: list[set[Term]]
+    term_links: list[tuple[Term, Term]]
+
+    @classmethod
+    def read(cls, inputs: Inputs) -> Library:
+        """From the data section of a running model."""
+        prototypes = Prototypes.read(inputs)
+        described = {row[0]: row[1:] for row in inputs.facts("prototype_details", 4)}
+        details = [described.get(each, (0, (), ())) for each in prototypes.ids]
+        return cls(
+            prototypes,
+            Hierarchy(inputs.facts("class_parent", 2)),
+            np.array([each[0] for each in details], dtype=float),
+            [set(each[1]) for each in details],
+            [set(each[2]) for each in details],
+            [(row[0], row[1]) for row in inputs.facts("term_parent", 2)],
+        )
+
+    def text(self) -> str:
+        rows = zip(self.prototypes.ids, self.paralog_scores, self.domains, self.terms, strict=True)
+        details = (
+            compound("prototype_details", protein, round(score), *map(_in_order, descriptors))
+            for protein, score, *descriptors in rows
+            if score or any(descriptors)
+        )
+        known = Hierarchy(self.term_links).close(set().union(*self.terms))
+        links = (
+            compound("term_parent", *link)
+            for link in dict.fromkeys(self.term_links)
+            if link[0] in known
+        )
+        return "".join(
+            [
+                self.prototypes.text(),
+                "\n% prototype_details(Id, BitScoreOfNearestParalog, Domains, Terms)\n",
+                *(f"{fact}.\n" for fact in chain(details, links)),
+            ]
+        )
+
+    def __len__(self) -> int:
+        return len(self.prototypes)
+
+    @cached_property
+    def classes(self) -> list[Term]:
+        """Each comes after its parents."""
+        closed = self.hierarchy.close(frozenset().union(*set(self.prototypes.classes)))
+        return sorted(closed, key=lambda each: (self.hierarchy.level(each), order_key(each)))
+
+    @cached_property
+    def membership(self) -> csr_array:
+        """Prototypes by classes, ancestors included."""
+        closed = {each: self.hierarchy.close(each) for each in set(self.prototypes.classes)}
+        return incidence([closed[each] for each in self.prototypes.classes], self.classes)
+
+    def positions(self, proteins: Proteins) -> Numbers:
+        """Which prototype each protein is, or -1. A shared id alone may be a coincidence."""
+        own = zip(self.prototypes.ids, self.prototypes.sequences, strict=True)
+        known = {each: position for position, each in enumerate(own)}
+        theirs = zip(proteins.ids, proteins.sequences, strict=True)
+        return np.array([known.get(each, -1) for each in theirs], dtype=np.intp)
+
+
+def incidence(sets: Sequence[Collection[Term]], names: Sequence[Term]) -> csr_array:
+    """A row for each set and a column for each name. Other members are passed over."""
+    column_of: Mapping[Term, int] = {name: column for column, name in enumerate(names)}
+    rows = [sorted(column_of[name] for name in each if name in column_of) for each in sets]
+    columns = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(names)))
+
+
+def _in_order(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(sorted(terms, key=order_key))

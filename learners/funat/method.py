@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from protlog.engine.pairs import Search
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.hierarchy import Hierarchy
-from protlog.kb.labels import Labels
+from protlog.kb.labels import Labels, target_predicate
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Predicate, Term, plain_text
 from protlog.learners.funat.arrays import Floats, annotation_scores
@@ -53,6 +53,7 @@ class Settings:
     same_genome: bool | None
     genome_groups: Sequence[Any]
     without: Sequence[str]
+    target: str | None
     random_state: int
 
     def __post_init__(self) -> None:
@@ -79,9 +80,10 @@ class Settings:
         return [group for group in GROUPS if group not in self.without]
 
     def kinds(self, kb: KnowledgeBase) -> list[str]:
-        """The predicates that the descriptors read, of those that have facts."""
+        """The predicates that the descriptors read, of those with facts. Never the target."""
         wanted = dict.fromkeys(name for group in self.groups for name in _FACTS_OF.get(group, ()))
-        return [name for name in wanted if predicate_named(name) in kb.relations]
+        stated = kb.relations.keys() - {target_predicate(self.target or "class")}
+        return [name for name in wanted if predicate_named(name) in stated]
 
     def pairing(self, genomes: Sequence[Term]) -> Pairing:
         """`genomes` are those of the prototypes."""

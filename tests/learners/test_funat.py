@@ -162,6 +162,11 @@ def test_no_descriptor_reads_the_targets_own_classes():
     assert (after["truth"] < before["truth"]).all()
 
 
+def test_domains_that_are_the_target_describe_nothing():
+    assert funat().settings.kinds(genomes()) == ["gene", "interpro", "pI"]
+    assert funat(target="interpro").settings.kinds(genomes()) == ["gene", "pI"]
+
+
 def test_the_gradient_is_that_of_the_cross_entropy():
     random = np.random.default_rng(0)
     rows, truth, weights = random.random((6, 3)), random.random((6, 1)), random.normal(size=(13, 2))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -45,8 +45,13 @@ class Library:
     """Those above the domains."""
 
     @cached_property
+    def names(self) -> list[Term]:
+        """The prototypes' classes and their ancestors."""
+        return sorted(self.hierarchy.close(set().union(*self.labels)), key=order_key)
+
+    @cached_property
     def classes(self) -> csr_array:
-        """Prototypes by classes, ancestors included."""
+        """Prototypes by `names`."""
         return self.class_table(self.labels)
 
     @cached_property
@@ -55,8 +60,8 @@ class Library:
 
     def class_table(self, labels: Sequence[frozenset[Term]]) -> csr_array:
         """As `classes`, with further columns for classes that no prototype has."""
-        known, given = (self.hierarchy.close(set().union(*each)) for each in (self.labels, labels))
-        names = [*sorted(known, key=order_key), *sorted(given - known, key=order_key)]
+        new = self.hierarchy.close(set().union(*labels)).difference(self.names)
+        names = [*self.names, *sorted(new, key=order_key)]
         columns = {name: column for column, name in enumerate(names)}
         return incidence(list(map(self.hierarchy.close, labels)), columns)
 
@@ -133,7 +138,7 @@ class Pairs:
         allowed = self._allowed(target, nearby[target, column])
         return target[allowed], nearby[target, column][allowed], OFFSETS[column[allowed]]
 
-    def _numbered(self, kinds: Any) -> tuple[Indices, Indices]:
+    def _numbered(self, kinds: Callable[[Proteins], Iterable[Hashable]]) -> tuple[Indices, Indices]:
         """For the targets and for the prototypes, numbers that are equal where their kinds are."""
         numbers: dict[Hashable, int] = {}
         ours, theirs = (

@@ -6,23 +6,19 @@
 %
 %     chosen_prototype(P, Prototype, Score, Weight)     the best first; the weights add up to 1
 %     pair_descriptors(P, Prototype, [Name=Value, ...])
-%     prototype_class(Prototype, Class)                 ancestors included
+%     class_weight(P, Class, Weight)                    of those that have Class or one below it
 
 rule(candidate(Class), best_prototype, P, Class, Confidence) :-
-    once(chosen_prototype(P, Prototype, Score, 1.0)),
-    once(prototype_class(Prototype, Class)),
-    once(( calibration(Least, Confidence, _), Score >= Least )).
-rule(candidate(Class), best_prototypes, P, Class, Confidence) :-
     once(chosen_prototype(P, _, Score, _)),
     once(( calibration(Least, Accuracy, _), Score >= Least )),
-    class_weight(P, Class, Weight),
-    Confidence is round(Accuracy * min(Weight, 1) * 1.0e4) / 1.0e4.
+    once(class_weight(P, Class, Weight)),
+    Confidence is Accuracy * Weight.
 
 %!  own_opinion(+Learner, +P, -Levels, -Scores) is semidet.
 
 own_opinion(funat, P, Levels, Scores) :-
     require_compared(P),
-    findall(Class, ( chosen_prototype(P, Prototype, _, _), prototype_class(Prototype, Class) ), Found),
+    findall(Class, class_weight(P, Class, _), Found),
     sort(Found, Classes),
     findall(Verdict, ( lists:member(Class, Classes), tree_verdict(P, candidate(Class), Verdict) ), Level),
     findall(scored(Class, Confidence, Rule),
@@ -33,18 +29,11 @@ own_opinion(funat, P, Levels, Scores) :-
     ;   Levels = [Level]
     ).
 
-%!  class_weight(+P, +Class, -Weight) is semidet.
-%
-%   The weight of P's chosen prototypes that have Class, if any has.
+%!  prototype_class(?Prototype, ?Class) is nondet.
 
-class_weight(P, Class, Weight) :-
-    setof(Prototype-Own, prototype_vote(P, Class, Prototype, Own), Votes),
-    pairs:pairs_values(Votes, Weights),
-    lists:sum_list(Weights, Weight).
-
-prototype_vote(P, Class, Prototype, Weight) :-
-    chosen_prototype(P, Prototype, _, Weight),
-    prototype_class(Prototype, Class).
+prototype_class(Prototype, Class) :-
+    prototype(Prototype, _, Classes, _),
+    lists:member(Class, Classes).
 
 %!  pair_descriptor(?P, ?Prototype, ?Name, ?Value) is nondet.
 
@@ -68,8 +57,9 @@ shared_domain(P, Prototype, Domain) :-
 
 grounds(P, Class, Goal) :-
     chosen_prototype(P, Prototype, Score, Weight),
-    once(prototype_class(Prototype, Class)),
+    once(( prototype_class(Prototype, Stated), class_or_ancestor(Stated, Class) )),
     (   Goal = chosen_prototype(P, Prototype, Score, Weight)
+    ;   Goal = prototype_class(Prototype, Stated)
     ;   Goal = pair_descriptor(P, Prototype, Name, Value),
         descriptor_wording(Name, Value, _, _),
         pair_descriptor(P, Prototype, Name, Value),
@@ -81,10 +71,9 @@ grounds(P, Class, Goal) :-
 wording(chosen_prototype(_, Prototype, Score, _), ['its pair with', Prototype, of, Genome, scores, Score]) :-
     prototype(Prototype, Genome, _, _).
 wording(prototype_class(Prototype, Class), [Prototype, is, class(Class)]).
-wording(calibration(Least, Accuracy, Count),
-        ['on', Count, 'held-out proteins whose best pair scored from', Least,
-         'to the next step, the accuracy was', Accuracy]).
-wording(class_weight(_, _, Weight), ['the prototypes that have it carry', percent(Weight), 'of the weight']).
+wording(calibration(_, Accuracy, Count),
+        [Count, 'held-out proteins with such a best pair had the accuracy', Accuracy]).
+wording(class_weight(_, _, Weight), [percent(Weight), 'of the chosen prototypes have it, by weight']).
 wording(shared_domain(_, Prototype, Domain), ['it shares', term(Domain), with, Prototype]).
 wording(pair_descriptor(_, Prototype, Name, Value), Parts) :-
     descriptor_wording(Name, Value, Prototype, Parts).

@@ -9,7 +9,6 @@ from protlog.engine.pairs import Inputs
 from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.symbols import order_key
 from protlog.kb.terms import Predicate, Term, compound
 from protlog.learners import model
 from protlog.learners.funat.choice import Chosen
@@ -21,7 +20,7 @@ from protlog.learners.funat.regressors import Scorer
 from protlog.learners.prototypes import Prototypes
 
 _CHOSEN, _DESCRIPTORS = Predicate("chosen_prototype", 4), Predicate("pair_descriptors", 3)
-_CLASS = Predicate("prototype_class", 2)
+_WEIGHT = Predicate("class_weight", 3)
 
 _TABLES = {
     "network": "One network each: every input's weights for the 3 hidden units, their biases,\n"
@@ -68,7 +67,7 @@ def data_section(training: Training, scorer: Scorer) -> model.Pairs:
         ),
         _facts("The links above the domains", "domain_parent", library.links),
     ]
-    return model.Pairs("funat", [_CHOSEN, _DESCRIPTORS, _CLASS], "\n".join(sections))
+    return model.Pairs("funat", [_CHOSEN, _DESCRIPTORS, _WEIGHT], "\n".join(sections))
 
 
 def _facts(about: str, name: str, rows: Iterable[tuple[Term, ...]]) -> str:
@@ -110,14 +109,11 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
         for row in shown.to_numpy().tolist()
     ]
     made = KnowledgeBase()
-    made.add(_CHOSEN.name, *ends, chosen.score.tolist(), chosen.weight.round(6).tolist())
+    made.add(_CHOSEN.name, *ends, chosen.score.tolist(), chosen.weight.round(4).tolist())
     made.add(_DESCRIPTORS.name, *ends, descriptors)
-    classes = [
-        (library.proteins.ids[n], name)
-        for n in np.unique(chosen.prototype)
-        for name in sorted(library.hierarchy.close(library.labels[n]), key=order_key)
-    ]
-    made.add(_CLASS.name, *([row[column] for row in classes] for column in range(2)))
+    votes = chosen.votes(library.classes, len(targets)).sorted_indices().tocoo()
+    voted = [targets.ids[n] for n in votes.row], [library.names[n] for n in votes.col]
+    made.add(_WEIGHT.name, *voted, votes.data.round(4).tolist())
     return made
 
 

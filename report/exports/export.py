@@ -121,10 +121,13 @@ def _scores(survey: Survey, least: float) -> Iterator[Prediction]:
 
 
 def _accepted(standing: Standing, survey: Survey) -> Iterator[Prediction]:
-    """In the order of the facts, and then for any proteins that these facts lack."""
+    """The most specific classes, in the order of the facts, then of any proteins that they lack."""
+    close, parents = survey.hierarchy.close, survey.hierarchy.parents
     for protein in dict.fromkeys([*filter(standing.__contains__, survey.examples), *standing]):
-        for each, action in standing[protein].values():
-            if each.verdict == "accepted":
+        accepted = [pair for pair in standing[protein].values() if pair[0].verdict == "accepted"]
+        implied = close(parent for each, _ in accepted for parent in parents(each.class_))
+        for each, action in accepted:
+            if each.class_ not in implied:
                 note = f"accepted by {action.curator} on {action.time[:10]}"
                 note += f": {action.comment}" if action.comment else ""
                 rule = each.rule or BY_CURATOR

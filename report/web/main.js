@@ -1,5 +1,6 @@
 // The frame around the pages, and the way from an address or a key to one of them.
 
+const TEXT_BOXES = "input:not([type=checkbox]), textarea, select";
 const menu = h("nav");
 const main = h("main");
 let visit = 0;
@@ -34,7 +35,7 @@ function inTurn(work) {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("input:not([type=checkbox]), textarea, select")) {
+  if (target.matches(TEXT_BOXES)) {
     if (key === "Escape" || (target.matches(".search") && ["Enter", "ArrowDown"].includes(key))) {
       event.preventDefault();
       target.blur();
@@ -42,12 +43,18 @@ document.addEventListener("keydown", (event) => {
   } else if (key === "/") {
     event.preventDefault();
     main.querySelector(".search")?.select();
-  } else if (onKey && /^(Arrow.*|[a-zA-Z])$/.test(key)) {
+  } else if (onKey && /^(Arrow.*|\S| )$/.test(key) && !(key === " " && target !== document.body)) {
     event.preventDefault();
     // A key that is held down must not decide on protein after protein.
-    if (!event.repeat || /^(Arrow.*|[jk])$/.test(key)) inTurn(() => onKey?.(key));
+    if (!event.repeat || /^(Arrow.*|[jk])$/.test(key)) inTurn(() => press(key));
   }
 });
+
+// A key that waited its turn behind one that opened a text box was meant for that box.
+function press(key) {
+  if (!document.activeElement.matches(TEXT_BOXES)) return onKey?.(key);
+  if (key.length === 1) document.execCommand("insertText", false, key);
+}
 
 document.body.append(h("header", {}, h("h1", {}, "protlog"), menu), main, h("", { id: "toast", role: "status" }));
 guarded(async () => {

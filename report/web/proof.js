@@ -2,10 +2,30 @@
 
 const COMPARISONS = { ">": "more than", ">=": "at least", "<": "less than", "=<": "at most" };
 
+const COMPARISON = /^([-\d.e]+) (>=?|=?<) ([-\d.e]+)$/;
+
+// A bound on a value, as a percentage if the sentence before it gives the value as one.
+function boundText(comparison, before) {
+  const [, value, sign, limit] = comparison.match(COMPARISON);
+  const isShare = value <= 1 && [...before.matchAll(/([\d.]+)%/g)].some(([, shown]) => Math.abs(shown - 100 * value) <= 0.5);
+  return `${COMPARISONS[sign]} ${isShare ? `${Number((100 * limit).toFixed(2))}%` : limit}`;
+}
+
 function inWords(text) {
-  return text
-    .replace(/, but \S+ (>=?|=?<) (\S+) is false$/, (_, sign, limit) => `, but ${COMPARISONS[sign]} ${limit} is needed`)
-    .replace(/^(\S+) (>=?|=?<) (\S+)$/, (_, value, sign, limit) => `${value} is ${COMPARISONS[sign]} ${limit}`);
+  const [, held, denied] = text.match(/^(.*), but (.*) is false$/) ?? [];
+  return COMPARISON.test(denied) ? `${held}, but the test asks for ${boundText(denied, held)}` : text;
+}
+
+// A comparison is told with the step that gave its value.
+function stepList(steps) {
+  const told = [];
+  for (const step of steps) {
+    const value = step.goal.match(COMPARISON)?.[1];
+    const giver = value && told.findLast(({ goal }) => goal.match(/[-\d.e]+(?=[,)])/g)?.includes(value));
+    if (giver) giver.bounds.push(step.goal);
+    else told.push({ ...step, bounds: [] });
+  }
+  return h("ul.steps", {}, told.map((each) => stepItem(each)));
 }
 
 function prologToggle() {
@@ -16,8 +36,10 @@ function prologToggle() {
 
 function stepItem(step, style = step.kind, prefix = "") {
   const goal = step.kind === "absent" ? `\\+ ${step.goal}` : step.goal;
-  const line = [prefix, linked(sentence(inWords(step.text || step.goal))), h("code.prolog", {}, goal)];
-  const inner = step.proof?.length && h("ul.steps", {}, step.proof.map((each) => stepItem(each)));
+  const { text, bounds = [] } = step;
+  const asked = bounds.length && h("span.faint", {}, ` (asked: ${bounds.map((each) => boundText(each, text)).join(" and ")})`);
+  const line = [prefix, linked(sentence(inWords(text || goal))), asked, h("code.prolog", {}, [goal, ...bounds].join(", "))];
+  const inner = step.proof?.length && stepList(step.proof);
   return h(`li.${style}`, {}, inner ? folded(line, inner, true) : line);
 }
 
@@ -38,8 +60,8 @@ function decisionItem(decision, open, onFull) {
   const body = [
     h("p.record", {}, "Rule ", ruleLink(String(decision.rule)), ` · ${decision.record}`),
     decision.counts && leafShares(decision),
-    reasons.length ? h("ul.steps", {}, reasons.map((each) => stepItem(each))) : note("It applies when no earlier rule does."),
-    context.length && folded("Further evidence", h("ul.steps", {}, context.map((each) => stepItem(each))), true),
+    reasons.length ? stepList(reasons) : note("It applies when no earlier rule does."),
+    context.length && folded("Further evidence", stepList(context), true),
     decision.failures && folded(`${counted(decision.failures, "earlier test")} did not hold`, failures, onFull === null),
   ];
   return h(".decision", {}, folded(decision.text, body, open));

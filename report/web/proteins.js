@@ -7,8 +7,8 @@ const SHOWN = [
   ["uncalled", "Without a call"],
 ];
 const SHOWN_WITH_LABELS = [
-  ["differing", "Call differs from known class"],
-  ["suspects", "Suspect known class"],
+  ["differing", "Differing from known"],
+  ["suspects", "Suspects"],
 ];
 let Browser; // the review adds to the class below
 

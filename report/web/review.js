@@ -4,6 +4,7 @@ const STATUSES = [["", "Any status"], ["open", "To review"], ["decided", "Review
 const drafts = new Map(); // comments that are not yet part of a decision, by protein
 
 const signed = (body) => ({ ...body, curator: localStorage.getItem("protlog-curator") ?? "" });
+const isBelow = (id, ancestor) => classes.get(id)?.parents.some((each) => each === ancestor || isBelow(each, ancestor));
 const verdictBadge = (verdict) => h(`span.badge.${verdict}`, {}, verdict);
 
 // A tab undoes only what it did itself, and remembers that across a reload.
@@ -96,10 +97,11 @@ Browser = class extends ProteinBrowser {
       const { id, decision } = claim;
       const button = (style, text, accept, reject) => h(`button.${style}`, { onclick: () => inTurn(() => this.decide(accept, reject)) }, text);
       const explain = () => this.explain(id);
+      const [yes, no] = claim.known && claim.role !== "Call" ? ["Keep this class", "Remove it"] : ["Accept", "Reject"];
       const element = claimView(
         claim,
         decision && h("p.verdict", {}, verdictBadge(decision.verdict), ` by ${decision.curator}`, decision.comment && h("q", {}, decision.comment)),
-        id === this.focus && h(".actions", {}, button("accept", "Accept", [id], []), button("reject", "Reject", [], [id]), claim.role !== "Call" && h("button", { onclick: explain }, "Why not called?")),
+        id === this.focus && h(".actions", {}, button("accept", yes, [id], []), button("reject", no, [], [id]), claim.role !== "Call" && h("button", { onclick: explain }, "Why not called?")),
       );
       element.classList.toggle("focused", id === this.focus);
       element.addEventListener("click", () => id === this.focus || this.focusOn(id));
@@ -121,10 +123,11 @@ Browser = class extends ProteinBrowser {
     return place;
   }
 
-  // The class in focus gives way to the new one, unless it was only a runner-up.
+  // The class in focus gives way to the new one, unless it was only a runner-up, or is its ancestor.
   change(id) {
     const old = claimsOf(this.row).find((each) => each.id === this.focus && each.id !== id);
     const held = old && (old.role === "Call" || old.known || old.decision?.verdict === "accepted");
+    if (held && isBelow(id, old.id)) return this.decide([id, old.id], []);
     return this.decide([id], held ? [old.id] : []);
   }
 

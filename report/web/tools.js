@@ -40,9 +40,12 @@ pages.set("export", {
   },
 });
 
+const LACKING_DOMAINS =
+  "These rules look at domains, and none have been searched for. Add the InterProScan output, start the server with --hmm, or tick the box above.";
+
 function jobView(job) {
   const result = (row) => h(".result", {}, proteinHeading(row), claimsOf(row).map((each) => claimView(each)), folded("Proof", proofView(row.proof), job.rows.length === 1));
-  if (job.state === "failed") return h("p.doubt", {}, sentence(job.problem).replace("pass --any-evidence", "tick the box above"));
+  if (job.state === "failed") return h("p.doubt", {}, job.problem.replace(/^.*the rules test (interpro|signature),.*/, LACKING_DOMAINS).replace("pass --any-evidence", "tick the box above"));
   if (job.state !== "done") return note(`Annotating ${counted(job.sequences, "sequence")}… You may use other pages meanwhile.`);
   return [job.any_evidence && note("Missing evidence was read as if nothing had been found, so calls may be lacking or wrong."), gradually(job.rows, result, 20)];
 }

@@ -11,7 +11,7 @@ function treeDrawing(tree, marked) {
   const chains = [h(".chain")];
   for (const { indent, test, words, leaf } of tree.lines) {
     chains.length = indent + 1;
-    const question = test && h(".test", {}, words.map((each, at) => h("", {}, linked(at ? `and ${each}` : sentence(each)))), h("code.prolog", {}, test));
+    const question = test && h(".question", {}, words.map((each, at) => h("", {}, linked(at ? `and ${each}` : sentence(each)))), h("code.prolog", {}, test));
     const row = h(".fork", {}, question, leaf && [test && h("span.yes", {}, "yes"), leafBox(leaf, marked)]);
     const node = h(".node", {}, row);
     if (!leaf) node.append((chains[indent + 1] = h(".chain")));

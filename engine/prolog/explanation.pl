@@ -51,8 +51,8 @@ explanation(Session, P, Question, Explanation) :-
     findall(Decision,
             ( member(opinion(_, Levels, _), Opinions),
               member(Level, Levels),
-              member(verdict(Tree, _, _, _), Level),
-              decision(Session, P, Tree, Decision)
+              member(verdict(Tree, Rule, _, _), Level),
+              decision(Session, P, Tree, Rule, Decision)
             ),
             Decisions),
     answer(Question, Session, P, Calls, Answer),
@@ -116,11 +116,8 @@ first_unscored(Session, P, Class, Blocker) :-
     ;   Blocker = Class
     ).
 
-decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failures)) :-
-    findall(rule(Id, Named, Counts)-Body,
-            clause(Session:rule(Tree, Id, P, Named, Counts), Body),
-            Rules),
-    append(Earlier, [rule(Rule, Outcome, Support)-Deciding|_], Rules),
+decision(Session, P, Tree, Rule, decision(Tree, Rule, Outcome, Support, Steps, Failures)) :-
+    clause(Session:rule(Tree, Rule, P, Outcome, Support), Deciding, Clause),
     Session:Deciding,
     !,
     once(prove(Session, Deciding, Proof)),
@@ -137,8 +134,17 @@ decision(Session, P, Tree, decision(Tree, Rule, Outcome, Support, Steps, Failure
     ),
     findall(Failure,
             limit(Most,
-                  distinct(Failure, ( member(_-Failing, Earlier), failure(Session, Failing, Failure) ))),
+                  distinct(Failure, ( earlier_body(Session, P, Tree, Clause, Failing),
+                                      failure(Session, Failing, Failure) ))),
             Failures).
+
+earlier_body(Session, P, Tree, Clause, Body) :-
+    clause(Session:rule(Tree, _, P, _, _), Body, Other),
+    (   Other == Clause
+    ->  !,
+        fail
+    ;   true
+    ).
 
 votes(Answer, Calls, Learners, Decisions, Votes) :-
     findall(Decision, ( member(Decision, Decisions), arg(1, Decision, tree(_)) ), Leaves),

@@ -22,11 +22,11 @@ aggregate_values(min, [Least|_], Least).
 aggregate_values(max, Values, Greatest) :-
     lists:last(Values, Greatest).
 aggregate_values(sum, Values, Sum) :-
-    lists:sum_list(Values, Sum).
+    lists:sum_list([0.0|Values], Sum).
 aggregate_values(avg, [First|Rest], Mean) :-
-    lists:sum_list([First|Rest], Sum),
+    aggregate_values(sum, [First|Rest], Sum),
     length([First|Rest], Count),
-    Mean is float(Sum) / Count.
+    Mean is Sum / Count.
 aggregate_values(mode, Values, Commonest) :-
     lists:clumped(Values, Counted),
     sort(2, @>=, Counted, [Commonest-_|_]).

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from protlog.bias.drafts import Type
 from protlog.bias.generators import THRESHOLD, discretization_for
+from protlog.bias.giveaways import warn_of_sources
 from protlog.bias.modes import INPUT, Conjunction, Generator, Lookahead, Rmode
 from protlog.bias.reader import Bias, raise_together
 from protlog.bias.refinement import Refinement, Refiner, Scope, Typed
@@ -27,6 +28,7 @@ def check_bias(bias: Bias, database: Database) -> Bias:
     """
     raise_together([*_bad_goals(bias, database), *_bad_constants(bias)])
     raise_together(list(_dead_modes(bias)))
+    warn_of_sources(bias, database)
     if bias.ignored:
         names = ", ".join(dict.fromkeys(bias.ignored))
         log.info("note: ignored, as they concern only ACE's speed or reports: %s.", names)
@@ -43,7 +45,8 @@ def _bad_goals(bias: Bias, database: Database) -> Iterator[InputError]:
         (each.goal, each.place) for each in bias.generators if each.goal.predicate != THRESHOLD
     ]
     # A target that is defined by clauses gives away no less through the classes that they read.
-    answers = {bias.target.predicate} | (session.dependencies([bias.target.goal]).local & _CURATED)
+    answers = {bias.target.predicate, *bias.target.answers}
+    answers |= session.dependencies([bias.target.goal]).local & _CURATED
     for goal, place in goals:
         if database.is_stored(goal) and goal.predicate not in answers:
             continue
@@ -83,8 +86,8 @@ def _dead_modes(bias: Bias) -> Iterator[InputError]:
     settings = replace(
         bias.settings, max_lookahead=depth, exhaustive_lookahead=0, max_query_len=None
     )
-    refiner = Refiner(replace(bias, settings=settings, constraints=[]), _any_constant)
-    scope, refinements = _widest_scope(refiner)
+    refiner = Refiner(replace(bias, settings=settings, constraints=[]), any_constant)
+    scope, refinements = widest_scope(refiner)
     inputs = {*bias.target.key_variables, *(each.variable for each in scope.variables)}
     alive = {
         declaration
@@ -104,19 +107,20 @@ def _dead_modes(bias: Bias) -> Iterator[InputError]:
     offered = _mentioned(bias.conjunctions)
     patterns = [each.pattern for each in bias.auto_lookaheads]
     for pattern in patterns + [each.pattern for each in bias.constraints]:
-        for literal, place in pattern.goals:
-            if literal.predicate not in offered:
-                hint = did_you_mean(str(literal.predicate), map(str, offered)) or " Remove it."
-                message = f"this can never apply: no mode adds {literal.predicate}.{hint}"
+        for goal, place in pattern.goals:
+            if goal.predicate not in offered:
+                hint = did_you_mean(str(goal.predicate), map(str, offered)) or " Remove it."
+                message = f"this can never apply: no mode adds {goal.predicate}.{hint}"
                 yield InputError(message, *place)
 
 
-def _any_constant(generator: Generator) -> Choices:
+def any_constant(generator: Generator) -> Choices:
+    """Stands in for a generator, where only the forms of the tests matter."""
     width = len(generator.variables)
     return Choices(() if width == 1 else (("any",) * width,))
 
 
-def _widest_scope(refiner: Refiner) -> tuple[Scope, list[Refinement]]:
+def widest_scope(refiner: Refiner) -> tuple[Scope, list[Refinement]]:
     """A scope with one variable of each type that any query can hold."""
     scope = refiner.root
     while True:

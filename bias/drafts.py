@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count, product
 from typing import NamedTuple
 
-from protlog.bias.goals import AGGREGATE, COUNTS, enclosed, rewritten
+from protlog.bias.goals import AGGREGATE, COUNTS, LOCAL, enclosed, rewritten
 from protlog.bias.modes import DIFFERENT, INPUT, OUTPUT, Conjunction, Generator
 from protlog.bias.reader import Bias
 from protlog.engine.templates import Choices, Slot
@@ -221,7 +221,7 @@ class Filler:
             yield from (choose(each, made) for each in fitting)
         if mode != INPUT:
             number = sum(not each.slot and bool(each.inside) == bool(inside) for each in made)
-            value = Value(Var(f"{'Local' if inside else 'New'}{number}"), wanted, inside)
+            value = Value(Var(f"{LOCAL if inside else 'New'}{number}"), wanted, inside)
             if OUTPUT in mode:
                 yield choose(value, (*made, value))
             if DIFFERENT in mode:

@@ -11,6 +11,9 @@ NEGATION = Predicate("\\+", 1)
 AGGREGATE = Predicate("aggregate", 4)
 """`aggregate(Function, Conjunction, Variable, Result)`."""
 
+LOCAL = "Local"
+"""How the names of a test's enclosed variables start."""
+
 COUNTS = ("count", "count_dist")
 FUNCTIONS = (*COUNTS, "min", "max", "avg", "sum", "mode")
 

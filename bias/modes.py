@@ -9,13 +9,23 @@ from protlog.bias.goals import AGGREGATE, FUNCTIONS, NEGATION, conjoined, plain_
 from protlog.bias.syntax import Place, Statement, conjuncts
 from protlog.engine.templates import Choices, Slot
 from protlog.kb.errors import did_you_mean
-from protlog.kb.terms import COMPARISONS, Compound, Term, Var, plain_text, term_text, variables
+from protlog.kb.terms import (
+    COMPARISONS,
+    Compound,
+    Term,
+    Var,
+    map_variables,
+    plain_text,
+    term_text,
+    variables,
+)
 
 INPUT, OUTPUT, DIFFERENT = "+", "-", "\\"
 """A mode is one or more of these."""
 
 _MODE = re.compile(r"(?=.)\+?-?\\?")
 _LIKE_AN_ID = re.compile(r"GO|[A-Z]{2,}\d{4,}")
+_OWN_NAMES = re.compile(r"^_(?:([A-Z][a-z]+)\d*_|\d+(?=_))")
 _SUMS = frozenset((*COMPARISONS, "is", "+", "-", "*", "/"))  # where -X is a negative number
 _GENERATOR_OPTIONS = ("vars", "models", "subst", "min", "preprocessing")
 _GENERATOR_FORMS = "#(Variable: Goal, Test) or #(Examples*Answers*Variable: Goal, Test)"
@@ -69,6 +79,20 @@ class Conjunction:
 class Rmode:
     conjunction: Conjunction
     limit: int | None
+
+    def __str__(self) -> str:
+        """Much as it was written, with `#` for any open constant."""
+        conjunction, marked = self.conjunction, set[Var]()
+        grouped = [each for members in conjunction.groups for each in members]
+
+        def written(variable: Var) -> Var:
+            if variable in (*conjunction.slots, *grouped):
+                return Var("#")
+            mode = "" if variable in marked else conjunction.modes.get(variable, "")
+            marked.add(variable)
+            return Var(mode + _OWN_NAMES.sub(r"\1", variable.name))
+
+        return ", ".join(term_text(map_variables(each, written)) for each in conjunction.literals)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from protlog.bias import settings
@@ -72,6 +72,7 @@ class Bias:
     euclids: list[tuple[Conjunction, Var]] = field(default_factory=list)
     """The goals that give the values to predict, if no predicate does."""
     ignored: list[str] = field(default_factory=list)
+    is_shipped: bool = False
     background: str = ""
     """The file's own clauses, on their own lines, with everything else blanked out."""
 
@@ -146,7 +147,7 @@ def read_bias(path: FilePath | None = None) -> Bias:
     shipped = {each.stem: each for each in DEFAULT_BIAS.parent.glob("*.s")}
     if path is None or (str(path) in shipped and not Path(path).is_file()):
         file = shipped[str(path or DEFAULT_BIAS.stem)]
-        return parse_bias(read_text(file), file.name)
+        return replace(parse_bias(read_text(file), file.name), is_shipped=True)
     return parse_bias(read_text(path), str(path))
 
 

@@ -14,11 +14,11 @@ _TESTS = (*COMPARISONS, "=", "\\=", "==", "\\==")
 def read_typed_mode(term: Term, statement: Statement) -> tuple[Rmode, list[Compound]]:
     """The rmode and the types of `p(+type, -type, #type)`, which may have a limit in front."""
     limit, term = read_limit(term, statement)
-    numbers = count()
+    numbers = count(1)
 
     def split(argument: Term) -> tuple[Term, Term]:
         """As an rmode writes it, and its type."""
-        variable = Var(f"_Typed{next(numbers)}_")
+        variable = Var(f"X{next(numbers)}")
         match argument:
             case Compound(mode, (str(of_type),)) if is_mode(mode):
                 return compound(mode, variable), of_type

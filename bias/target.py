@@ -19,6 +19,8 @@ class Target:
     key_positions: tuple[int, ...] = (0,)
     key_types: tuple[Term | None, ...] = ("protein",)
     place: Place | None = None
+    answers: frozenset[Predicate] = frozenset()
+    """Further predicates that state the class, and which no test may read."""
 
     @property
     def key_position(self) -> int:

@@ -7,8 +7,42 @@ from typer import Argument, Option, Typer
 
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.errors import InputError
 
-app = Typer(help="Check a bias file, or print a shipped one.", no_args_is_help=True)
+app = Typer(
+    help="Write a first bias file, check one, or print a shipped one.", no_args_is_help=True
+)
+
+
+@app.command()
+def init(
+    fact_files: options.FactFiles,
+    background: options.Background = None,
+    target: Annotated[
+        str | None, Option(metavar="PRED", help="The predicate to learn. [default: a guess]")
+    ] = None,
+    trust: options.Trust = False,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A new bias file. [default: standard output]")
+    ] = None,
+) -> None:
+    """Write a commented bias for some facts, with their target, types and modes inferred."""
+    from protlog.bias.proposal import proposed_bias
+    from protlog.engine.database import Database
+    from protlog.engine.facts import load_facts
+    from protlog.engine.session import Session
+    from protlog.kb.files import writing
+
+    if output and output.is_file() and output.stat().st_size:
+        raise InputError("this file exists, and may hold your work. Write to a new name.", output)
+    kb = load_facts(fact_files)
+    with Session(trust, time_limit) as session:
+        session.load_files(background or [], "program")
+        session.declare(kb.relations)
+        text = proposed_bias(Database(kb, session), target)
+    with writing(output) as out:
+        out.write(text)
 
 
 @app.command()
@@ -21,7 +55,7 @@ def check(
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Find the faults in a bias file, and list the tests that it allows at the root."""
+    """Find the faults in a bias file, and count and list the tests that it allows."""
     from protlog.bias.reader import read_bias
     from protlog.engine.facts import load_facts
     from protlog.learners.task import open_task

@@ -28,7 +28,12 @@ Plot = Annotated[
 def crossval(
     fact_files: options.FactFiles,
     folds: Annotated[
-        int | None, Option(metavar="N", min=2, help="The number of folds. [default: 3]")
+        str | None,
+        Option(
+            metavar="N|FILE",
+            help="The number of folds; or given ones: a table of id and fold, a folder with a "
+            "list of ids for each, or a predicate such as testid. [default: 3]",
+        ),
     ] = None,
     by_file: Annotated[
         bool, Option("--by-file", help="Judge each file by what is learned from the others.")
@@ -72,6 +77,7 @@ def crossval(
     from protlog.evaluation.digits import coverage_tables, digit_folds
     from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
     from protlog.evaluation.genomes import file_members
+    from protlog.evaluation.given_folds import given_folds
     from protlog.evaluation.groups import linked_groups, read_groups
     from protlog.learners.registry import make_learner
 
@@ -79,6 +85,9 @@ def crossval(
         raise InputError("--by-file makes one fold of each file. Leave out --folds.")
     if by_digit and (folds or by_file):
         raise InputError("--by-digit makes its own folds. Leave out --folds and --by-file.")
+    given = folds if folds and not folds.lstrip("-").isdecimal() else None
+    if given and groups:
+        raise InputError("folds that are given cannot follow --groups. Leave one of them out.")
     check_plot(plot)
     chosen: dict[str, Any] = {
         "bias": bias,
@@ -107,9 +116,16 @@ def crossval(
         splits = genome_folds(labels, linked, genomes)
     elif by_digit:
         splits = digit_folds(labels, linked)
+    elif given:
+        splits = given_folds(given, kb, labels)
     else:
-        splits = random_folds(labels, linked, folds or PAPER_FOLDS, seed)
+        splits = random_folds(labels, linked, int(folds or PAPER_FOLDS), seed)
+    if task.bias.is_regression and (sweep or plot or per_class):
+        raise InputError("a regression has no classes. Leave out --sweep, --plot and --per-class.")
     result = CrossValidation(estimator, kb, labels, splits, goal.predicate, beta)
+    if task.bias.is_regression:
+        _print_errors(result, as_json)
+        return
 
     swept = swept_thresholds(result, learner) if sweep or plot else None
     coverage = coverage_tables(result, _has_fixed_scores(learner)) if by_digit else {}
@@ -153,11 +169,21 @@ def _has_fixed_scores(learner: str) -> bool:
     return len(ORDERS.get(learner, ())) < 2
 
 
+def _print_errors(result: CrossValidation, as_json: bool) -> None:
+    *folds, (_, pooled) = result.errors().items()
+    if as_json:
+        rows = [{"fold": name} | errors.as_dict() for name, errors in folds]
+        print(json.dumps(pooled.as_dict() | {"folds": rows}, indent=2))
+    else:
+        print(f"{pooled}\n", *(f"fold {name}: {errors}" for name, errors in folds), sep="\n")
+
+
 def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:
     from protlog.evaluation.crossval import POOLED
     from protlog.evaluation.measures import HEADLINE, table_text
 
     columns = ["fold", "trained_on", "proteins", *HEADLINE, "AUPRC", "Fmax"]
+    columns += ["accuracy"] if result.pooled.agreement else []
     tables = [str(result.pooled), str(result.ranking), table_text(result.folds()[columns])]
     if per_class:
         tables.append(table_text(result.pooled.classes.reset_index()))

@@ -1,12 +1,16 @@
 """`protlog evaluate`: how well a table of predictions agrees with known classes."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from protlog.cli import options
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+
+log = logging.getLogger(__name__)
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 PerClass = Annotated[bool, Option("--per-class", help="Add a table with a row for each class.")]
@@ -24,25 +28,56 @@ def evaluate(
     per_class: PerClass = False,
     beta: Beta = 1.0,
     target: Annotated[
-        str, Option(metavar="PRED", help="The predicate that holds the true classes.")
-    ] = "class",
+        str | None,
+        Option(metavar="PRED", help="The predicate that holds the true classes. [default: class]"),
+    ] = None,
+    bias: Annotated[
+        Path | None,
+        Option(help="The bias that names the target. [default: app.s, for a file app.kb]"),
+    ] = None,
+    background: Annotated[
+        list[Path] | None, Option(help="Prolog clauses that define the target. Repeatable.")
+    ] = None,
     exclude_class: options.ExcludeClass = None,
     require: options.Require = None,
+    trust: options.Trust = False,
+    time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Measure hierarchical precision, recall, F-score and prediction rate."""
+    """Measure hierarchical precision, recall, F-score and prediction rate; or accuracy."""
     from protlog.engine.facts import load_facts
     from protlog.evaluation import measures
-    from protlog.kb.labels import target_predicate
+    from protlog.evaluation.flat import Errors
+    from protlog.kb import contract
+    from protlog.kb.labels import class_labels, target_predicate
+    from protlog.kb.terms import plain_text
     from protlog.report.predictions import read_predictions
 
+    calls, kb = read_predictions(predictions), load_facts(fact_files)
+    truth = target_predicate(target) if target else contract.CLASS
+    if not bias and truth not in kb.relations and (bias := _beside(fact_files[0], ".s")):
+        background = background or list(filter(None, [_beside(bias, ".bg")]))
+        log.info(f"note: the target is that of {bias}.")
+    if bias or background:
+        from protlog.bias.reader import read_bias
+        from protlog.learners.task import with_stated_classes
+
+        language = read_bias(bias) if bias else None
+        kb = with_stated_classes(kb, language, background or [], target, trust, time_limit)
+        truth = contract.CLASS
+        if language and language.is_regression:
+            true = {plain_text(example): value for example, value in class_labels(kb).items()}
+            errors = Errors.of(measures.called_classes(calls), true)
+            print(json.dumps(errors.as_dict(), indent=2) if as_json else errors)
+            return
     result = measures.evaluate(
-        read_predictions(predictions),
-        load_facts(fact_files),
-        beta,
-        target_predicate(target),
-        exclude=exclude_class or [],
-        require=require or [],
+        calls, kb, beta, truth, exclude=exclude_class or [], require=require or []
     )
     print(json.dumps(result.as_dict(), indent=2) if as_json else result)
     if per_class and not as_json:
         print(f"\n{measures.table_text(result.classes.reset_index())}")
+
+
+def _beside(path: Path, suffix: str) -> Path | None:
+    """Another file of an ACE application."""
+    sibling = path.with_suffix(suffix)
+    return sibling if path.suffix in (".kb", ".s") and sibling.is_file() else None

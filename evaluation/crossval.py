@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from protlog.evaluation.flat import Errors
 from protlog.evaluation.folds import Fold
 from protlog.evaluation.measures import (
     Evaluation,
@@ -110,9 +111,17 @@ class CrossValidation:
         return pd.DataFrame(
             {"fold": trial.fold.name, "trained_on": len(trial.fold.train)}
             | evaluation.overall()
+            | ({"accuracy": evaluation.agreement.accuracy} if evaluation.agreement else {})
             | asdict(ranking_scores(trial.scores, trial.true, self._hierarchy))
             for trial, evaluation in zip(self.trials, self.per_fold, strict=True)
         )
+
+    def errors(self) -> dict[str, Errors]:
+        """For a regression tree, the errors of each fold and of `all`."""
+        called = [called_classes(trial.predictions) for trial in self.trials]
+        pairs = zip(self.trials, called, strict=True)
+        by_fold = {trial.fold.name: Errors.of(values, trial.true) for trial, values in pairs}
+        return by_fold | {POOLED: Errors.of(_first_of(called), self._true)}
 
     def sweep(
         self, thresholds: Iterable[float] = SWEEP_THRESHOLDS, fixed_scores: bool = False

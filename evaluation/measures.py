@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from protlog.evaluation.flat import Agreement
 from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
@@ -50,6 +51,8 @@ class Evaluation(Scores):
     beta: float
     levels: pd.DataFrame
     classes: pd.DataFrame
+    agreement: Agreement | None = None
+    """Accuracy and the confusion table, if classes are flat and every example has one."""
 
     def overall(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(Scores)}
@@ -58,11 +61,13 @@ class Evaluation(Scores):
         """Plain values, ready for JSON."""
         tables = {"levels": self.levels, "classes": self.classes}
         records = {name: table.reset_index().to_dict("records") for name, table in tables.items()}
-        return {**vars(self), **records}
+        flat = self.agreement.as_dict() if self.agreement else {}
+        return {**self.overall(), "beta": self.beta, **flat, **records}
 
     def __str__(self) -> str:
         table = pd.concat([pd.DataFrame(self.overall(), index=["all"]), self.levels])
-        return table_text(table.reset_index(names="level"))
+        text = table_text(table.reset_index(names="level"))
+        return f"{self.agreement}\n\n{text}" if self.agreement else text
 
 
 def table_text(table: pd.DataFrame) -> str:
@@ -111,7 +116,9 @@ def hierarchical_scores(
         level=list(map(hierarchy.level, seen)), name=[(names or {}).get(each, "") for each in seen]
     )
     # Every call has an ancestor on level 1.
-    return Evaluation(**over(seen, called[1]), beta=beta, levels=levels, classes=by_class)
+    overall = over(seen, called[1])
+    flat = None if any(name in hierarchy for name in seen) else Agreement.of(predicted, true)
+    return Evaluation(**overall, beta=beta, levels=levels, classes=by_class, agreement=flat)
 
 
 def _scores(proteins: int, called: int, correct: int, calls: int, true: int, beta: float) -> Scores:
@@ -196,7 +203,7 @@ def _true_classes(
     if not len(kb.rows(target)):
         raise InputError(
             f"there are no {target} facts to compare with. "
-            "Make the facts with --labels, or name another predicate with --target."
+            "Make the facts with --labels, or name another predicate with --target or --bias."
         )
     labels = class_labels(kb, target, exclude)
     eligible = having_facts(kb, require) if require else labels.keys()

@@ -1,12 +1,22 @@
 """A rule as a commented Prolog clause."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import count
 from string import ascii_uppercase
 
+from protlog.bias.goals import LOCAL, enclosed
 from protlog.engine.templates import KEY
-from protlog.kb.terms import Compound, Predicate, Term, Var, substitute, term_text, variables
+from protlog.kb.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    map_variables,
+    substitute,
+    term_text,
+    variables,
+)
 from protlog.learners.rule import Rule
 
 # With all but the last argument given, these have at most one answer.
@@ -35,6 +45,9 @@ def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
             names.get(each, term_text(each)) for each, count in tally if 2 * count >= rule.size
         ]
         about = f"Mostly {'; '.join(usual[:_MOST_NAMED])}." if usual else "No class has a majority."
+    elif not rule.counts and rule.confidence is not None:
+        outcome = f"{term_text(rule.outcome)}, {term_text(rule.confidence)}"
+        about = f"The mean of {rule.size} training examples."
     else:
         support = f"{rule.counts.get(rule.outcome, 0)}/{rule.size}"
         if rule.confidence is not None:
@@ -42,9 +55,15 @@ def clause_text(rule: Rule, name: str, names: Mapping[Term, str]) -> str:
         outcome = f"{term_text(rule.outcome)}, {support}"
         trained = ", ".join(f"{count} {term_text(each)}" for each, count in tally)
         about = f"{names.get(rule.outcome, term_text(rule.outcome))}. Training examples: {trained}."
-    groups = _without_implied(independent_groups(rule.body))
-    renamed = readable_variables([literal for group in groups for literal in group])
-    arguments = ", ".join(map(term_text, (rule.tree, name, renamed.get(KEY, Var("_")))))
+    example: Term = KEY
+    body = own_locals(rule.body)
+    if body and body[0].predicate == ("=", 2) and body[0].args[0] == KEY:
+        example, body = body[0].args[1], body[1:]  # the parts of an example with several keys
+    groups = _without_implied(independent_groups(body, set(variables(example))))
+    head = [] if example == KEY else [Compound("rule", (example,))]
+    renamed = readable_variables(head + [literal for group in groups for literal in group])
+    example = map_variables(example, lambda each: renamed.get(each, Var("_")))
+    arguments = ", ".join(map(term_text, (rule.tree, name, example)))
     lines = [comment(about), f"rule({arguments}, {outcome})" + (" :-" if groups else ".")]
     for group in groups:
         is_last = group is groups[-1]
@@ -64,11 +83,26 @@ def comment(text: str) -> str:
     return f"% {' '.join(printable.split())}"
 
 
-def independent_groups(body: Sequence[Compound]) -> list[list[Compound]]:
+def own_locals(body: Sequence[Compound]) -> Sequence[Compound]:
+    """Give each negation and aggregate variables of its own, where two tests named theirs alike."""
+    if not any(map(enclosed, body)):
+        return body
+    return [
+        substitute(
+            literal,
+            {v: Var(f"{v.name}_{n}") for v in variables(literal) if v.name.startswith(LOCAL)},
+        )
+        for n, literal in enumerate(body)
+    ]
+
+
+def independent_groups(
+    body: Sequence[Compound], example: Set[Var] = frozenset({KEY})
+) -> list[list[Compound]]:
     """Gather the literals that share a variable other than the example, keeping their order."""
     groups: list[tuple[set[Var], list[int]]] = []
     for position, literal in enumerate(body):
-        linked, members = set(variables(literal)) - {KEY}, [position]
+        linked, members = set(variables(literal)) - example, [position]
         for group in [each for each in groups if each[0] & linked]:
             groups.remove(group)
             linked, members = linked | group[0], group[1] + members
@@ -101,7 +135,7 @@ def _bound(group: list[Compound]) -> tuple[object, float] | None:
 def _may_repeat(literal: Compound) -> bool:
     if literal.predicate in _FUNCTIONS:
         return set(variables(literal.args[:-1])) != {KEY}
-    if literal.name == "memberchk":
+    if literal.name == "memberchk" or enclosed(literal):
         return False
     return literal.name.isidentifier() and not set(variables(literal)) <= {KEY}
 

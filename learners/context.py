@@ -6,6 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from protlog.bias.implied import NEGATIVE, POSITIVE
+from protlog.bias.models import MODEL
+from protlog.bias.target import SEVERAL_KEYS
 from protlog.engine.evidence import interpro_terms
 from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
@@ -15,6 +18,11 @@ from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_tex
 from protlog.learners.task import Task
 
 _PROTEINS = "known_example(P) :-\n    protein(P).\n"
+
+_ANY_KEY = """\
+% Any key that is asked about is judged. Keys are listed from the facts.
+known_example(P) :-
+    ground(P)."""
 
 _WORDING = compound("wording", Var("_"), Var("_"))
 
@@ -99,10 +107,14 @@ def _known_example(task: Task) -> tuple[str, set[Predicate]]:
     kb, target = task.database.kb, task.bias.target
     if set(task.labels) <= {protein for (protein,) in kb.facts(contract.PROTEIN)}:
         return _PROTEINS, set()
+    if task.bias.has_models:
+        return f"known_example(P) :-\n    {MODEL.name}(P).\n", {MODEL}
+    if len(target.key_positions) > 1:
+        return _known_keys(task)
     # A relation that the bias or the target reads lists examples in its first column with a key.
     goals = [
         target.goal,
-        *(literal for each in task.bias.conjunctions for literal in each.literals),
+        *(goal for each in task.bias.conjunctions for goal, _ in each.goals),
     ]
     keys = kb.symbols.encode(task.labels)
     places: dict[Predicate, int] = {}
@@ -114,14 +126,25 @@ def _known_example(task: Task) -> tuple[str, set[Predicate]]:
                 places.setdefault(predicate, position)
     if target.predicate in places:
         places[target.predicate] = target.key_position
-    lines = [
-        "% Any key that is asked about is judged. Keys are listed from the facts.",
-        "known_example(P) :-",
-        "    ground(P).",
-    ]
+    lines = [_ANY_KEY]
     for predicate, position in places.items():
         arguments = tuple(
             Var("P" if index == position else "_") for index in range(predicate.arity)
         )
         lines.append(f"known_example(P) :-\n    {Compound(predicate.name, arguments)}.")
     return "\n".join(lines) + "\n", set(places)
+
+
+def _known_keys(task: Task) -> tuple[str, set[Predicate]]:
+    """Examples with several keys are listed by the target's facts, whose classes are not read."""
+    target = task.bias.target
+    keys = dict(zip(target.key_positions, target.key_variables, strict=True))
+    arguments = tuple(keys.get(at, Var("_")) for at in range(target.predicate.arity))
+    goals = [Compound(target.predicate.name, arguments)]
+    if stating := sorted(target.answers - {POSITIVE, NEGATIVE}):
+        fact = Compound(stating[0].name, target.key_variables)
+        goals = [fact, compound(POSITIVE.name, fact), compound(NEGATIVE.name, fact)]
+    goals = [each for each in goals if task.database.is_stored(each)]
+    head = compound("known_example", Compound(SEVERAL_KEYS, target.key_variables))
+    clauses = [_ANY_KEY, *(f"{head} :-\n    {goal}." for goal in goals)]
+    return "\n".join(clauses) + "\n", {each.predicate for each in goals}

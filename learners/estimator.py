@@ -9,13 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from protlog.bias.reader import read_bias
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.pairs import Search
 from protlog.engine.rules import Annotator, Explanation, RulesText, checked_threshold
-from protlog.evaluation.measures import hierarchical_scores
+from protlog.evaluation.flat import Errors
+from protlog.evaluation.measures import called_classes, hierarchical_scores
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing
 from protlog.kb.labels import Labels
@@ -249,9 +251,35 @@ class TildeClassifier(RuleClassifier):
         rules = dict(zip(rule_names(), self.model_.parts["tilde"].rules(), strict=False))
         leaves = ((score.example, rules[str(score.rule)]) for score in scores)
         cells = (
-            (key, name, n / leaf.size) for key, leaf in leaves for name, n in leaf.counts.items()
+            (key, name, share)
+            for key, leaf in leaves
+            for name, share in (
+                leaf.shares or {c: n / leaf.size for c, n in leaf.counts.items()}
+            ).items()
         )
         return self._spread(X, cells)
+
+
+class TildeRegressor(RegressorMixin, TildeClassifier):  # type: ignore[misc]
+    """A first-order regression tree. Its bias must say `tilde_mode(regression)`."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if not read_bias(self.get_params()["bias"]).is_regression:
+            raise InputError("this bias is for classes. Add tilde_mode(regression) to it.")
+        return super().fit(X, y)
+
+    def predict(self, X: KnowledgeBase) -> Any:
+        """The mean of each example's leaf: a series, or a frame if there are several values."""
+        from protlog.learners.regression import value_table
+
+        with self._annotator(X) as annotator:
+            means = {score.example: frozenset({score.class_}) for score in annotator.scores()}
+        return pd.DataFrame(value_table(means), _index(list(means))).squeeze(axis="columns")
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The share of the labelled examples' variance that is explained."""
+        true = {plain_text(example): value for example, value in self._labels(X, y).items()}
+        return Errors.of(called_classes(self.annotate(X)), true).r_squared
 
 
 class CombinedClassifier(RuleClassifier):

@@ -127,6 +127,10 @@ def learn(
     """`sources` names the fact files. HMC is tuned on the `validation` examples, if any."""
     options = options or Options()
     require_two_classes(task.labels.values())
+    if options.learner != "tilde" and (
+        task.bias.is_regression or len(task.bias.target.key_positions) > 1
+    ):
+        raise InputError("regression, and a target with several keys, need --learner tilde.")
     if validation and (options.learner == "tilde" or options.ensemble):
         raise InputError("only a single hmc tree is tuned. Leave out the validation examples.")
     if validation and task.labels.keys().isdisjoint(validation):
@@ -137,7 +141,8 @@ def learn(
             settings = task.bias.settings
             learned.add_rules(name, RuleList(tilde.learn_rules(task)))
             learned.settings["minimal_cases"] = tilde.minimal_cases(task)
-            learned.settings |= {"heuristic": settings.heuristic, "pruning": settings.pruning}
+            named = ("tilde_mode", "ftest") if task.bias.is_regression else ("heuristic", "pruning")
+            learned.settings |= {each: getattr(settings, each) for each in named}
         else:
             from protlog.learners.attributes.table import table_of_facts
 
@@ -148,6 +153,7 @@ def learn(
     # Outside protein annotation, a lone TILDE tree always answers.
     has_proteins = contract.PROTEIN in kb.relations or task.bias.target.predicate == contract.CLASS
     always = options.learner == "tilde" and not (has_proteins or task.hierarchy.edges)
+    always = always or task.bias.is_regression
     context = context_of(task, learned.literals, sources)
     threshold = 0.0 if always else PAPER_THRESHOLD
     return Model(learned.parts, context, learned.settings, threshold, learned.shares)

@@ -17,3 +17,5 @@ class Rule:
     counts: dict[Term, int]
     confidence: float | None = None
     """Where it is not simply the outcome's share of the leaf."""
+    shares: dict[Term, float] | None = None
+    """Each class's probability, where that is not simply its share of the leaf."""

@@ -105,7 +105,11 @@ verdict_scores(Levels, Scores) :-
 
 level_score([Level|Lower], Ceiling, Scored) :-
     level_claims(Level, [verdict(_, Rule, Named, Support)]),
-    Confidence is min(Ceiling, float(Support)),
+    (   Support = record(_, Stated)
+    ->  true
+    ;   Stated = Support
+    ),
+    Confidence is min(Ceiling, float(Stated)),
     (   class_or_ancestor(Named, Class),
         Scored = scored(Class, Confidence, Rule)
     ;   level_score(Lower, Confidence, Scored)

@@ -5,8 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from protlog.bias.checks import check_bias
-from protlog.bias.goals import AGGREGATE_CLAUSES
+from protlog.bias.goals import AGGREGATE, AGGREGATE_CLAUSES
+from protlog.bias.implied import with_plain_target
+from protlog.bias.models import keyed_bias
 from protlog.bias.reader import Bias
+from protlog.bias.target import Target
 from protlog.engine.database import Database
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.session import Session
@@ -52,14 +55,15 @@ def open_task(
     """
     bias = bias or Bias("")
     if target and target_predicate(target) != bias.target.predicate:
-        named = replace(
-            bias.target, predicate=target_predicate(target), key_positions=(0,), place=None
-        )
+        named = Target(target_predicate(target), (0,), bias.target.key_types[:1] or (None,))
         bias = replace(bias, target=named)
     with Session(trust, time_limit) as session:
         session.load_text(bias.background, bias.file, "program")
         session.load_files(background, "program")
-        session.load_files([AGGREGATE_CLAUSES] if bias.aggregates else [], "program")
+        if bias.file:
+            bias = with_plain_target(keyed_bias(bias, kb, session), kb, session)
+        if bias.aggregates and AGGREGATE not in session.definitions():
+            session.load_files(AGGREGATE_CLAUSES, "program")
         session.declare({*contract.ARGUMENTS, *kb.relations, bias.target.predicate})
         database = Database(kb, session)
         unlabelled = bias.target.predicate not in {*kb.relations, *database.background}
@@ -84,6 +88,26 @@ def open_task(
         hierarchy = hierarchy_for(labels.values(), Hierarchy.of(kb), titled)
         restrictions = {"excluded_classes": exclude_classes, "required_facts": require}
         yield Task(bias, database, labels, hierarchy, restrictions)
+
+
+def with_stated_classes(
+    kb: KnowledgeBase,
+    bias: Bias | None,
+    background: FilePath | Iterable[FilePath] = (),
+    target: str | None = None,
+    trust: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> KnowledgeBase:
+    """The same facts, with a target's answers as `class/2`, however that target is defined."""
+    untested = bias and replace(bias, rmodes=[])
+    with open_task(
+        kb, untested, background=background, target=target, trust=trust, time_limit=time_limit
+    ) as task:
+        pairs = [(example, name) for example, names in task.labels.items() for name in names]
+    stated = KnowledgeBase(kb.symbols, dict(kb.relations))
+    stated.relations.pop(contract.CLASS, None)
+    stated.add(contract.CLASS.name, *zip(*pairs, strict=True))
+    return stated
 
 
 def hierarchy_for(
@@ -120,7 +144,7 @@ def _words(given: Iterable[str]) -> tuple[str, ...]:
 def _target_pairs(bias: Bias, database: Database) -> list[tuple[Term, ...]]:
     target, kb = bias.target, database.kb
     if target.predicate in database.background:
-        arguments = Var("First"), Var("Second")
+        arguments = tuple(Var(f"Argument{n}") for n in range(target.predicate.arity))
         pairs = database.answers(Compound(target.predicate.name, arguments), arguments)
     else:
         pairs = list(kb.facts(target.predicate))
@@ -129,5 +153,12 @@ def _target_pairs(bias: Bias, database: Database) -> list[tuple[Term, ...]]:
         if target.predicate == contract.CLASS:
             hint = " Give --labels to `protlog facts`, or name another target in the bias."
         message = f"there are no {target.predicate} facts to learn from.{hint}"
+        if bias.has_models and not target.place and not bias.euclids:
+            classes = " or ".join(map(plain_text, bias.settings.classes))
+            message = f"no model holds the fact {classes}. Name the classes in classes([...])."
         raise InputError(message, *(target.place or ()))
-    return [pair[::-1] for pair in pairs] if target.key_position else pairs
+    return (
+        pairs
+        if (target.predicate.arity, target.key_position) == (2, 0)
+        else list(map(target.pair, pairs))
+    )

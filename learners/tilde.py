@@ -1,14 +1,20 @@
 """TILDE, and the scheme by which Azé et al. (2008) apply it to a class hierarchy."""
 
+import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from protlog.bias.settings import Settings
+from protlog.bias.target import SEVERAL_KEYS
+from protlog.engine.templates import KEY
 from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
 from protlog.kb.symbols import order_key
-from protlog.kb.terms import Term, compound, plain_text
+from protlog.kb.terms import Compound, Term, compound, plain_text
 from protlog.learners.first_order import Language, Query, Test
+from protlog.learners.profile import Profile
 from protlog.learners.rule import Rule
 from protlog.learners.task import Task
 from protlog.learners.tree.entropy import Entropy
@@ -18,6 +24,9 @@ from protlog.learners.tree.targets import Targets
 
 PAPER_MINIMAL_CASES = 8
 ACE_MINIMAL_CASES = 2
+
+# The profile is a note on the bias, and is silenced with the others.
+log = logging.getLogger("protlog.bias.profile")
 
 
 @dataclass(frozen=True)
@@ -31,14 +40,34 @@ class Problem:
 
 def learn_rules(task: Task) -> list[Rule]:
     language = task_language(task)
+    bias, profile = task.bias, Profile()
     rules: list[Rule] = []
-    for problem in problems(task):
-        rules += _leaves(problem, grow_tree(task, language, problem))
+    if bias.is_regression:
+        from protlog.learners.regression import regression_rules, regression_tree
+
+        nodes = regression_tree(language, task.labels, minimal_cases(task))
+        rules += regression_rules(nodes, task.labels)
+        profile.add(nodes)
+    else:
+        for problem in problems(task):
+            nodes = grow_tree(task, language, problem)
+            rules += _leaves(problem, nodes, bias.settings)
+            profile.add(nodes)
+    if not bias.is_shipped and log.isEnabledFor(logging.INFO):
+        log.info("\n".join(profile.lines(bias.rmodes, getattr(language, "seconds", {}))))
+    if len(keys := bias.target.key_variables) > 1:
+        parts = compound("=", KEY, Compound(SEVERAL_KEYS, keys))
+        rules = [replace(each, body=(parts, *each.body)) if each.body else each for each in rules]
     return rules
 
 
 def task_language(task: Task) -> Language:
-    return Language(task.bias, task.database, task.database.kb.symbols.encode(task.labels))
+    symbols, parts = task.database.kb.symbols, None
+    if len(task.bias.target.key_positions) > 1:
+        parts = np.array(
+            [symbols.encode(key.args) for key in task.labels if isinstance(key, Compound)]
+        )
+    return Language(task.bias, task.database, symbols.encode(task.labels), parts)
 
 
 def root_query(language: Language, problem: Problem) -> tuple[Query, Targets]:
@@ -114,9 +143,30 @@ def _in_order(classes: frozenset[Term], settings: Settings) -> list[Term]:
     return listed + sorted(classes.difference(listed), key=order_key)
 
 
-def _leaves(problem: Problem, nodes: list[Node[Test]]) -> Iterator[Rule]:
+def _leaves(problem: Problem, nodes: list[Node[Test]], settings: Settings) -> Iterator[Rule]:
     for leaf, body in leaves(nodes, lambda test: test.literals):
         node = nodes[leaf]
         counts = dict(zip(problem.outcomes, node.counts.tolist(), strict=True))
         present = {outcome: count for outcome, count in counts.items() if count}
-        yield Rule(problem.tree, body, problem.outcomes[majority(node)], node.size, present)
+        rule = Rule(problem.tree, body, problem.outcomes[majority(node)], node.size, present)
+        if settings.m_estimate != "none":
+            weight, priors = _priors(settings, problem.outcomes, nodes[0])
+            smoothed = (node.counts + weight * np.array(priors)) / (node.size + weight)
+            shares = dict(zip(problem.outcomes, smoothed.round(6).tolist(), strict=True))
+            rule = replace(rule, confidence=shares[problem.outcomes[majority(node)]], shares=shares)
+        yield rule
+
+
+def _priors(settings: Settings, outcomes: list[Term], root: Node[Test]) -> tuple[float, list[Term]]:
+    """How many imagined examples an m-estimate adds to a leaf, and each outcome's share of them."""
+    match settings.m_estimate:
+        case Compound("m", (int(weight) | float(weight),)):
+            return weight, (root.counts / root.size).tolist()
+        case Compound("m", (int(weight) | float(weight), tuple() as shares)):
+            listed = dict(zip(settings.classes, shares, strict=False))
+            if len(shares) != len(settings.classes) or not listed.keys() >= set(outcomes):
+                raise InputError("m_estimate needs a prior for each class in classes([...]).")
+            return weight, [listed[each] for each in outcomes]
+        case Compound("m", (int(weight) | float(weight), prior)):
+            return weight, [prior] * len(outcomes)
+    return len(outcomes), [1 / len(outcomes)] * len(outcomes)

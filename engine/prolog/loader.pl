@@ -18,7 +18,8 @@ asserted instead, which is also about three times faster.
 %
 %   Load the UTF-8 file at Path, which messages call Name. Kind is one of:
 %
-%     - facts: ground facts only. No directive is ever run.
+%     - facts: ground facts only. No directive is ever run. A file named `.n` holds Aleph's
+%       negative examples, each of which is stored as neg(Fact).
 %     - program: clauses, whose source is kept.
 %     - either: a file that may be of both kinds.
 %
@@ -41,12 +42,23 @@ locate(Error, In, Name) :-
     throw(problem(at(Name, Line, Column), Message)).
 
 % Asking for quasi quotations keeps read_term/3 from running their parsers.
-load_terms(facts, In, Session, _) :-
+load_terms(facts, In, Session, Name) :-
     !,
+    (   file_name_extension(_, n, Name)
+    ->  Negative = true
+    ;   Negative = false
+    ),
     repeat,
     read_term(In, Term, [module(Session), quasi_quotations(_)]),
     (   Term == end_of_file
     ->  !
+    ;   subsumes_term(begin(model(_)), Term)
+    ->  load_model(Term, In, Session),
+        fail
+    ;   Negative == true,
+        is_fact(Term)
+    ->  assertz(Session:neg(Term)),
+        fail
     ;   add_fact(Term, Session),
         fail
     ).
@@ -57,12 +69,57 @@ load_terms(Kind, In, Session, Name) :-
     (   Term == end_of_file
     ->  !
     ;   Kind == either,
+        subsumes_term(begin(model(_)), Term)
+    ->  load_model(Term, In, Session),
+        fail
+    ;   Kind == either,
         is_fact(Term)
     ->  assertz(Session:(Term :- true)),
         fail
     ;   stream_position_data(line_count, Start, Line),
         add_term(Term, Session, at(Name, Line, 0), Names),
         fail
+    ).
+
+% ACE's models format. Each fact of a model gets its id as a first argument, model/1 lists the ids,
+% and model_predicate/2 the predicates. Blocks whose facts hold the id already are in key format.
+load_model(begin(model(Id)), In, Session) :-
+    model_facts(In, Session, Id, Facts),
+    dynamic([Session:model/1, Session:model_predicate/2]),
+    (   \+ Session:model_predicate(_, _),
+        forall(member(Fact, Facts), ( compound(Fact), arg(1, Fact, Id) )),
+        member(Fact, Facts),
+        arg(2, Fact, _)
+    ->  forall(member(Keyed, Facts), add_fact(Keyed, Session))
+    ;   ground(Id),
+        Session:model(Id)
+    ->  problem('there is a model ~q already. Give each model an id of its own.', [Id])
+    ;   add_fact(model(Id), Session),
+        forall(member(Fact, Facts), add_model_fact(Fact, Id, Session))
+    ).
+
+model_facts(In, Session, Id, Facts) :-
+    read_term(In, Term, [module(Session), quasi_quotations(_)]),
+    (   Term =@= end(model(Id))
+    ->  Facts = []
+    ;   member(Boundary, [end_of_file, begin(model(_)), end(model(_))]),
+        subsumes_term(Boundary, Term)
+    ->  problem('the model ~q has not ended. Add end(model(~q)) after its facts.', [Id, Id])
+    ;   is_fact(Term)
+    ->  Facts = [Term|Later],
+        model_facts(In, Session, Id, Later)
+    ;   add_fact(Term, Session),
+        model_facts(In, Session, Id, Facts)
+    ).
+
+add_model_fact(Fact, Id, Session) :-
+    Fact =.. [Name|Arguments],
+    Keyed =.. [Name, Id|Arguments],
+    add_fact(Keyed, Session),
+    functor(Fact, Name, Arity),
+    (   Session:model_predicate(Name, Arity)
+    ->  true
+    ;   assertz(Session:model_predicate(Name, Arity))
     ).
 
 is_fact(Term) :-

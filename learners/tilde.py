@@ -54,7 +54,7 @@ def learn_rules(task: Task) -> list[Rule]:
             rules += _leaves(problem, nodes, bias.settings)
             profile.add(nodes)
     if not bias.is_shipped and log.isEnabledFor(logging.INFO):
-        log.info("\n".join(profile.lines(bias.rmodes, getattr(language, "seconds", {}))))
+        log.info("\n".join(profile.lines(bias.rmodes, language.seconds)))
     if len(keys := bias.target.key_variables) > 1:
         parts = compound("=", KEY, Compound(SEVERAL_KEYS, keys))
         rules = [replace(each, body=(parts, *each.body)) if each.body else each for each in rules]

@@ -70,7 +70,9 @@ def positive_leaves(tables: Tables, growth: Growth, n_jobs: int | None = 1) -> l
             parts = csr_array(own[:, rows]), tables.features[rows], tables.classes[rows]
             yield delayed(_batch_leaves)(batch, *parts, growth)
 
-    return list(chain.from_iterable(Parallel(n_jobs if len(batches) > 2 else 1)(jobs())))
+    # Mapped files would reach the workers read-only, for which Numba would compile anew.
+    workers = Parallel(n_jobs if len(batches) > 2 else 1, max_nbytes=None)
+    return list(chain.from_iterable(workers(jobs())))
 
 
 def _batch_leaves(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,6 +19,16 @@ from protlog.kb.terms import Compound, Term, Var, compound, plain_text
 Json = dict[str, Any]
 
 _FIRST, _SECOND = Var("First"), Var("Second")
+# Wordings are written for proofs, where every value is known. These close the blanks of a rule.
+_BLANKS = (
+    (r"^\.{3} of \.{3}", "some"),
+    (r"\.{3} of (?=the|its|all)", "some of "),
+    (r" (with \.{3} bits|over \.{3}|in \.{3} of \.{3} labelled proteins)", ""),
+    (r"is \.{3} identical over", "aligns over"),
+    (r"is \.{3} identical,? and ", ""),
+    (r"(?:^|the )(homolog|domain|term) \.{3}", r"a \1"),
+    (r"(?<=hit) \.{3}", ""),
+)
 
 
 class Outlook(NamedTuple):
@@ -152,7 +163,7 @@ class Survey:
             WordedRule._make(
                 [plain_text(name), tree, title]
                 + [None if each == "none" else each for each in numbers]
-                + [list(conditions), source, line]
+                + [list(map(_fluent, conditions)), source, line]
             )
             for name, tree, title, *numbers, conditions, source, line in rows
         ]
@@ -160,12 +171,19 @@ class Survey:
     def words(self, tests: Sequence[tuple[Term, Term, Term]]) -> list[Sequence[str]]:
         """A sentence for each condition of each (protein, class, body)."""
         asked = tuple(compound("test", *each) for each in tests)
-        return list(bridge.run(self._session.limited("survey", "test_words", asked)).result)
+        found = bridge.run(self._session.limited("survey", "test_words", asked)).result
+        return [list(map(_fluent, sentences)) for sentences in found]
 
     def _pairs(self, name: str) -> list[Any]:
         goal = compound(name, _FIRST, _SECOND)
         self._session.declare([goal.predicate])
         return self._session.solutions((_FIRST, _SECOND), goal)
+
+
+def _fluent(sentence: str) -> str:
+    for pattern, words in _BLANKS if "..." in sentence else ():
+        sentence = re.sub(pattern, words, sentence)
+    return sentence
 
 
 def _digest(text: str) -> str:

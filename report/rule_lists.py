@@ -23,6 +23,8 @@ from protlog.kb.terms import (
 
 # What a rule's variables are called where its body computes its outcome or its support.
 OUTCOME, SUPPORT = Var("Outcome"), Var("Support")
+# The class in a tree that judges any candidate. It is given, so it links no goals.
+ANY_CLASS = "class X"
 
 _READ = (Predicate("rule", 5), Predicate("term_name", 2), Predicate("rules_format", 1))
 _CUT = Compound("!", ())
@@ -55,7 +57,8 @@ def read_rule_lists(path: FilePath, only: str | None = None) -> RuleLists:
             return session.solutions(template, compound("clause", compound(name, *args), Var("B")))
 
         found = dict.fromkeys(clauses(tree, "rule", tree, *rest))
-        trees = [each for each in found if not any(variables(each))]
+        general = (_for_any_class(each) if _is_candidate(each) else each for each in found)
+        trees = [each for each in dict.fromkeys(general) if not any(variables(each))]
         readable = [[each] for each in range(1, RULES_FORMAT + 1)]
         if not trees or clauses(tree, "rules_format", tree) not in readable:
             message = f"there are no rules of a format up to {RULES_FORMAT} here."
@@ -71,9 +74,17 @@ def read_rule_lists(path: FilePath, only: str | None = None) -> RuleLists:
     return RuleLists(lists, {term: plain_text(name) for term, name in reversed(names)})
 
 
+def _is_candidate(tree: Term) -> bool:
+    return isinstance(tree, Compound) and tree.name == "candidate"
+
+
+def _for_any_class(tree: Term) -> Term:
+    return map_variables(tree, lambda _: ANY_CLASS)
+
+
 def tree_name(tree: Term) -> str:
     """As it is typed in a shell, which would take the quotes off."""
-    return plain_text(tree).replace("'", "")
+    return plain_text(tree).replace(repr(ANY_CLASS), "Class").replace("'", "")
 
 
 def _named(text: str, trees: list[Term]) -> Term:

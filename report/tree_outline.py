@@ -6,13 +6,13 @@ from typing import NamedTuple
 from protlog.engine.templates import KEY
 from protlog.kb.terms import Compound, Term, Var, plain_text, substitute, term_text
 from protlog.learners.clauses import readable_variables
-from protlog.report.rule_lists import OUTCOME, SUPPORT, ListedRule, RuleLists, tree_name
+from protlog.report.rule_lists import ANY_CLASS, OUTCOME, SUPPORT, ListedRule, RuleLists, tree_name
 from protlog.report.tree import Branch, Goals, rebuild_tree
 
 Names = Mapping[Term, str]
 
 _CLASSES_SHOWN = 4
-_QUESTIONS = {"top": "Is it {}?", "under": "Which kind of {}?"}
+_QUESTIONS = {"top": "Is it {}?", "under": "Which kind of {}?", "candidate": "Is it {}?"}
 
 
 class Leaf(NamedTuple):
@@ -94,7 +94,8 @@ def _title(tree: Term, names: Names) -> str:
 
 def _test_text(test: Goals) -> str:
     renamed = readable_variables(test) | {KEY: Var("P"), OUTCOME: OUTCOME, SUPPORT: SUPPORT}
-    return _printable(", ".join(_goal_text(substitute(goal, renamed)) for goal in test)) or "true"
+    text = ", ".join(_goal_text(substitute(goal, renamed)) for goal in test)
+    return _printable(text.replace(term_text(ANY_CLASS), "Class")) or "true"
 
 
 def _goal_text(goal: Term) -> str:
@@ -125,7 +126,10 @@ def _constants(term: Term) -> Iterator[Term]:
 def _leaf(rule: ListedRule | None, names: Names) -> Leaf:
     if rule is None:
         return Leaf("no rule applies")
-    support = _printable(plain_text(rule.support)).replace(" / ", "/")
+    support = plain_text(rule.support)
+    if isinstance(rule.support, Compound) and rule.support.name == "record":
+        support = ", confidence ".join(map(plain_text, rule.support.args))
+    support = _printable(support).replace(" / ", "/")
     record = f"[{_printable(plain_text(rule.name))}: {support}]"
     match rule.outcome:
         case Compound("not", (name,)):

@@ -4,7 +4,7 @@ from functools import reduce
 
 from protlog.engine.survey import Json, Survey
 from protlog.engine.templates import KEY
-from protlog.kb.terms import Compound, Term, Var, compound, map_variables
+from protlog.kb.terms import Compound, Term, Var, compound, map_variables, plain_text
 from protlog.report.rule_lists import OUTCOME, RuleLists, read_rule_lists, tree_name
 from protlog.report.tree import Goals
 from protlog.report.tree_outline import outlines
@@ -20,7 +20,7 @@ def tree_views(survey: Survey) -> list[Json]:
     return [
         {
             "name": tree_name(tree),
-            "title": outline.title,
+            "title": _question(tree, outline.title),
             "lines": [
                 {
                     "indent": line.indent,
@@ -33,6 +33,14 @@ def tree_views(survey: Survey) -> list[Json]:
         }
         for tree, outline in zip(trees, drawn, strict=True)
     ]
+
+
+def _question(tree: Term, title: str) -> str:
+    """What a tree decides, and for one of several trees on a class, where it applies."""
+    question = title.removeprefix(f"Tree {tree_name(tree)}: ")
+    if isinstance(tree, Compound) and tree.name == "candidate" and tree.args[1:]:
+        return f"{question} In {', '.join(map(plain_text, tree.args[1:]))}"
+    return question
 
 
 def _is_later_member(tree: Term) -> bool:

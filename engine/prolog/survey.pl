@@ -159,7 +159,7 @@ rule_row(Session, Clause, Names, Line, [Id, TreeText, Title, Right, Seen, Confid
     ),
     words(Session, test(P, Outcome, Body), Words).
 
-conclusion(_, Outcome, Support, 'The candidate class', Support) :-
+conclusion(_, Outcome, Support, 'Class X, for any candidate X', Support) :-
     var(Outcome).
 conclusion(Session, not(Class), Support, Title, Support) :-
     titled(Session, Class, Name),
@@ -192,7 +192,8 @@ parent_among(Session, Counts, Class-_) :-
 %!  test_words(+Session, +Tests, -Words) is det.
 %
 %   For each test(P, Class, Body), a sentence for each condition. A variable that is only compared
-%   with numbers is worded as its bounds: "its mass is more than 30000 Da".
+%   with numbers is worded as its bounds: "its mass is more than 30000 Da". One that is not used
+%   again is a blank, "...".
 
 test_words(Session, Tests, Words) :-
     maplist(words(Session), Tests, Words).
@@ -204,13 +205,13 @@ binding_words(Session, test(P, Class, Body), Words) :-
     flat_goals(Body, All),
     partition(is_bound, All, Bounds, Goals),
     ignore(P = it),
-    ignore(Class = 'the class'),
+    ignore(Class = 'class X'),
     partition(bounds_one_of(Goals), Bounds, Own, Free),
     term_variables(Own, Bounded),
     maplist(bounds_of(Own), Bounded, Ranges),
     term_singletons(Goals-Own, Singletons),
     Bounded = Ranges,
-    maplist(=(some), Singletons),
+    maplist(=('...'), Singletons),
     term_variables(Goals-Free, Shared),
     letters(Shared, 0'A),
     maplist(condition_text(Session), Goals, Texts),
@@ -265,6 +266,10 @@ condition_text(Session, Goal, Text) :-
     ->  words(Session, test(_, _, Inner), Parts),
         atomic_list_concat(Parts, ' and ', Denied),
         atom_concat('it is not so that ', Denied, Text)
+    ;   Goal =.. [Operator, Left, Right],
+        current_op(700, xfx, Operator)
+    ->  maplist(argument_text(Session), [Left, Right], [First, Second]),
+        atomic_list_concat([First, Operator, Second], ' ', Text)
     ;   Goal =.. [Name|Arguments],
         maplist(argument_text(Session), Arguments, Texts),
         atomic_list_concat(Texts, ', ', Listed),

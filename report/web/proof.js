@@ -4,16 +4,28 @@ const COMPARISONS = { ">": "more than", ">=": "at least", "<": "less than", "=<"
 
 const COMPARISON = /^([-\d.e]+) (>=?|=?<) ([-\d.e]+)$/;
 
-// A bound on a value, as a percentage if the sentence before it gives the value as one.
-function boundText(comparison, before) {
+const SIGNS = { ">=": "≥", "=<": "≤" };
+
+// A comparison in the units of the sentence that gives its value, if one does.
+function boundOf(comparison, text) {
   const [, value, sign, limit] = comparison.match(COMPARISON);
-  const isShare = value <= 1 && [...before.matchAll(/([\d.]+)%/g)].some(([, shown]) => Math.abs(shown - 100 * value) <= 0.5);
-  return `${COMPARISONS[sign]} ${isShare ? `${Number((100 * limit).toFixed(2))}%` : limit}`;
+  const shown = text.match(/-?[\d.]*\d%?/g) ?? [];
+  const share = value <= 1 && shown.find((each) => each.endsWith("%") && Math.abs(parseFloat(each) - 100 * value) <= 0.51);
+  if (share) return { value: share, sign, limit: `${Number((100 * limit).toFixed(2))}%`, told: true };
+  return { value, sign, limit, told: shown.includes(value) };
 }
+
+const boundWords = ({ sign, limit }) => `${COMPARISONS[sign]} ${limit}`;
 
 function inWords(text) {
   const [, held, denied] = text.match(/^(.*), but (.*) is false$/) ?? [];
-  return COMPARISON.test(denied) ? `${held}, but the test asks for ${boundText(denied, held)}` : text;
+  return COMPARISON.test(denied) ? `${held}, but the test needs ${boundWords(boundOf(denied, held))}` : text;
+}
+
+function neededText(comparisons, text) {
+  const bounds = comparisons.map((each) => boundOf(each, text)).filter((each) => each.told);
+  const spelled = ({ value, sign, limit }) => `${value} ${SIGNS[sign] ?? sign} ${limit}`;
+  return bounds.length && ` (needed: ${bounds.map(bounds.length > 1 ? spelled : boundWords).join(", ")})`;
 }
 
 // A comparison is told with the step that gave its value.
@@ -37,7 +49,7 @@ function prologToggle() {
 function stepItem(step, style = step.kind, prefix = "") {
   const goal = step.kind === "absent" ? `\\+ ${step.goal}` : step.goal;
   const { text, bounds = [] } = step;
-  const asked = bounds.length && h("span.faint", {}, ` (asked: ${bounds.map((each) => boundText(each, text)).join(" and ")})`);
+  const asked = h("span.faint", {}, neededText(bounds, text));
   const line = [prefix, linked(sentence(inWords(text || goal))), asked, h("code.prolog", {}, [goal, ...bounds].join(", "))];
   const inner = step.proof?.length && stepList(step.proof);
   return h(`li.${style}`, {}, inner ? folded(line, inner, true) : line);

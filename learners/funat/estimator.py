@@ -6,18 +6,21 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.evaluation.groups import linked_groups, read_groups
 from protlog.kb.files import FilePath
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import Labels
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Compound, Term, Var, compound
+from protlog.kb.terms import Compound, Term, Var
 from protlog.learners.context import context_of
 from protlog.learners.estimator import RuleClassifier, stated_pairs, store_parameters
 from protlog.learners.funat.method import Fitted, Settings, Training
+from protlog.learners.funat.pairs import Library
 from protlog.learners.funat.proteins import DOMAIN_FACTS, predicate_named
-from protlog.learners.funat.stored import data_section
+from protlog.learners.funat.stored import commented_facts, data_section
 from protlog.learners.model import Model, RuleList
 from protlog.learners.stated import plain_value
 from protlog.learners.task import Task, open_task, require_two_classes
@@ -25,6 +28,10 @@ from protlog.learners.task import Task, open_task, require_two_classes
 _PROGRAM = Path(__file__).with_name("program.pl")
 # Where these are missing, a pair would read as unlike. A missing property counts as unknown.
 _NEEDED = (*DOMAIN_FACTS, "gene", "tm")
+_CALIBRATION = (
+    "calibration(Least, Accuracy, Count): a score is too hopeful, being chosen as the highest.\n"
+    "% Accuracy is the mean annotation score of Count held-out best pairs that scored from Least"
+)
 
 
 class FunatClassifier(RuleClassifier):
@@ -106,7 +113,7 @@ class FunatClassifier(RuleClassifier):
             context,
             record,
             fitted.threshold,
-            program=_program(fitted),
+            program=_program(fitted, training.library),
             pairs=data_section(training, fitted.scorer),
         )
         return self._keep(model, task.labels.values())
@@ -124,7 +131,17 @@ class FunatClassifier(RuleClassifier):
         )
 
 
-def _program(fitted: Fitted) -> str:
+def _program(fitted: Fitted, library: Library) -> str:
     steps = list(zip(*(column.tolist() for column in fitted.calibration), strict=True))
-    facts = (f"{compound('calibration', *step)}.\n" for step in reversed(steps))
-    return _PROGRAM.read_text(encoding="utf-8") + "".join(facts)
+    shares = np.asarray(library.classes.mean(axis=0)).round(4).tolist()
+    return "\n".join(
+        [
+            _PROGRAM.read_text(encoding="utf-8"),
+            commented_facts(_CALIBRATION, "calibration", reversed(steps)),
+            commented_facts(
+                "Each class's share of the prototypes",
+                "class_prior",
+                zip(library.names, shares, strict=True),
+            ),
+        ]
+    )

@@ -86,6 +86,3 @@ descriptor_wording(closeness, X, Q, [Q, 'is a nearby gene: closeness', X]).
 descriptor_wording(hit_agreement, X, Q, ['its hits agree with the classes of', Q, to, percent(X)]).
 descriptor_wording(domain_agreement, X, Q, ['prototypes with its domains agree with', Q, to, percent(X)]).
 descriptor_wording(neighbour_agreement, X, Q, ['its labelled neighbours agree with', Q, to, percent(X)]).
-
-% calibration(Least, Accuracy, Count): a best pair's score is too hopeful, since it was chosen for
-% being high. So the confidence is the mean annotation score that such pairs had in training.

@@ -47,8 +47,8 @@ def data_section(training: Training, scorer: Scorer) -> model.Pairs:
         "genome_groups": tuple(pairing.genome_groups),
     }
     sections = [
-        _facts("How pairs are made and scored", "funat_setting", settings.items()),
-        _facts(
+        commented_facts("How pairs are made and scored", "funat_setting", settings.items()),
+        commented_facts(
             "The inputs, in order. A descriptor's values here stand evenly spaced from 0 to 1",
             "funat_scale",
             ((name, tuple(knots.tolist())) for name, knots in scorer.scales.items()),
@@ -60,17 +60,17 @@ def data_section(training: Training, scorer: Scorer) -> model.Pairs:
             for name, table in scorer.tables.items()
         ),
         Prototypes(proteins.ids, proteins.genomes, list(library.labels), proteins.sequences).text(),
-        _facts(
+        commented_facts(
             "What else is known of each prototype",
             "prototype_facts",
             zip(proteins.ids, map(tuple, proteins.stated), strict=True),
         ),
-        _facts("The links above the domains", "domain_parent", library.links),
+        commented_facts("The links above the domains", "domain_parent", library.links),
     ]
     return model.Pairs("funat", [_CHOSEN, _DESCRIPTORS, _WEIGHT], "\n".join(sections))
 
 
-def _facts(about: str, name: str, rows: Iterable[tuple[Term, ...]]) -> str:
+def commented_facts(about: str, name: str, rows: Iterable[tuple[Term, ...]]) -> str:
     return f"% {about}.\n" + "".join(f"{compound(name, *row)}.\n" for row in rows)
 
 

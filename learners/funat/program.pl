@@ -5,7 +5,7 @@
 % protlog scores the pairs by the numbers at the end of this file, and states what it finds:
 %
 %     chosen_prototype(P, Prototype, Score, Weight)     the best first; the weights add up to 1
-%     pair_descriptors(P, Prototype, [Name=Value, ...])
+%     pair_descriptors(P, Prototype, Values)            in the order of funat_scale/2
 %     class_weight(P, Class, Weight)                    of those that have Class or one below it
 
 rule(candidate(Class), best_prototype, P, Class, Confidence) :-
@@ -38,8 +38,11 @@ prototype_class(Prototype, Class) :-
 %!  pair_descriptor(?P, ?Prototype, ?Name, ?Value) is nondet.
 
 pair_descriptor(P, Prototype, Name, Value) :-
-    pair_descriptors(P, Prototype, Descriptors),
-    lists:member(Name=Value, Descriptors).
+    findall(Input, funat_scale(Input, _), Names),
+    pair_descriptors(P, Prototype, Values),
+    pairs:pairs_keys_values(Descriptors, Names, Values),
+    lists:member(Name-Value, Descriptors),
+    Value \== unknown.
 
 %!  shared_domain(?P, ?Prototype, ?Domain) is nondet.
 

@@ -1,6 +1,7 @@
 """The data section of a rules file: writing it, and scoring new proteins by it."""
 
 from collections.abc import Iterable
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -100,14 +101,7 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
         [library.proteins.ids[n] for n in chosen.prototype],
     )
     shown = table.iloc[chosen.positions][list(scorer.scales)].round(3)
-    descriptors = [
-        tuple(
-            compound("=", name, int(value) if value.is_integer() else value)
-            for name, value in zip(scorer.scales, row, strict=True)
-            if not np.isnan(value)
-        )
-        for row in shown.to_numpy().tolist()
-    ]
+    descriptors = [tuple(map(_as_term, row)) for row in shown.to_numpy().tolist()]
     made = KnowledgeBase()
     made.add(_CHOSEN.name, *ends, chosen.score.tolist(), chosen.weight.round(4).tolist())
     made.add(_DESCRIPTORS.name, *ends, descriptors)
@@ -115,6 +109,10 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     voted = [targets.ids[n] for n in votes.row], [library.names[n] for n in votes.col]
     made.add(_WEIGHT.name, *voted, votes.data.round(4).tolist())
     return made
+
+
+def _as_term(value: float) -> Term:
+    return "unknown" if isnan(value) else int(value) if value.is_integer() else value
 
 
 def _scorer(inputs: Inputs, regressor: str) -> Scorer:

@@ -194,7 +194,8 @@ class Filler:
             return chosen, made, earlier
 
         if value := values.get(variable.name):
-            if wanted is None or value.type in (None, wanted):
+            in_reach = value.inside == inside[: len(value.inside)]
+            if in_reach and (wanted is None or value.type in (None, wanted)):
                 yield choose(value, made)
             return
         if variable in self.conjunction.slots:

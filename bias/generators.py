@@ -48,7 +48,8 @@ def generate(
             return Choices(values if generator.answers == inf else values[: int(generator.answers)])
         if generator.examples:
             return _sampler(generator, bias, database, examples)
-        return _choices(database.answers(_limited(generator.goal, generator), generator.variables))
+        goal = _limited(generator.goal, generator)
+        return _choices(database.answers(goal, generator.variables))
 
 
 @contextmanager
@@ -62,7 +63,10 @@ def _blamed_on(generator: Generator) -> Iterator[None]:
 def _limited(goal: Compound, generator: Generator) -> Compound:
     if generator.answers == inf:
         return goal
-    return compound(":", "solution_sequences", compound("limit", int(generator.answers), goal))
+    # Not limit/2, which a user's own facts may have taken the name of.
+    answer, first = tuple(dict.fromkeys(variables(goal))), Var("First_")
+    found = compound("once", compound("findnsols", int(generator.answers), answer, goal, first))
+    return compound(",", found, compound(":", "lists", compound("member", answer, first)))
 
 
 def _choices(rows: Sequence[tuple[Term, ...]]) -> Choices:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from protlog.bias.goals import AGGREGATE, FUNCTIONS, NEGATION, conjoined, plain_goals
@@ -133,8 +133,9 @@ def read_rmode(term: Term, statement: Statement) -> Rmode:
     return Rmode(read_conjunction(term, statement), limit)
 
 
-def read_conjunction(term: Term, statement: Statement) -> Conjunction:
-    return _Reader(statement).read(term)
+def read_conjunction(term: Term, statement: Statement, bound: Iterable[Var] = ()) -> Conjunction:
+    """The `bound` variables have values already, as those of a lookahead's pattern do."""
+    return _Reader(statement, set(bound)).read(term)
 
 
 def is_mode(name: str) -> bool:
@@ -147,10 +148,10 @@ def atom_of(term: Term) -> Term:
 
 
 class _Reader:
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Statement, seen: set[Var]) -> None:
         self._statement = statement
         self._conjunction = Conjunction(statement.place)
-        self._seen: set[Var] = set()
+        self._seen = seen
         self._closed: set[Var] = set()  # those that were local to an earlier literal
         self._numbered: dict[int, list[Var]] = {}
 
@@ -194,7 +195,8 @@ class _Reader:
         goals = conjoined([literal for literal, _ in self._literals(inner)])
         read = (goals, *map(self._argument, values))
         generated = {each for one in self._conjunction.generators for each in one.variables}
-        self._closed |= self._seen - outside - generated
+        inputs = {each for each, mode in self._conjunction.modes.items() if INPUT in mode}
+        self._closed |= self._seen - outside - generated - inputs
         return read
 
     def _function(self, function: Term, aggregate: Term) -> Term:

@@ -175,7 +175,7 @@ def parse_bias(text: str, file: str = "bias") -> Bias:
                 problems.append(problem)
             except RecursionError:
                 problems.append(statement.error("this is nested too deeply. Split it up."))
-    _keep_determined(bias, statements)
+    problems += _keep_determined(bias, statements)
     if not problems and not bias.rmodes:
         problems.append(
             InputError("there is no rmode, so there is no test to learn. Add one.", file)
@@ -219,8 +219,8 @@ def _declare(bias: Bias, name: str, statement: Statement) -> None:
         case "aggcondition", (_, _, _, _, _):
             bias.rmodes += read_aggcondition(arguments, statement)
         case "lookahead", (pattern, term):
-            parts = read_conjunction(pattern, statement), read_conjunction(term, statement)
-            bias.lookaheads.append(Lookahead(*parts))
+            added = read_conjunction(term, statement, variables(pattern))
+            bias.lookaheads.append(Lookahead(read_conjunction(pattern, statement), added))
         case "auto_lookahead", (pattern, tuple() as listed) if listed and all(
             isinstance(each, Var) and each in variables(pattern) for each in listed
         ):
@@ -293,23 +293,27 @@ def _root(term: Term, bias: Bias, statement: Statement) -> Conjunction | None:
         message = f"{hidden.name} is the answer, which no test may read. Remove it from the root."
         raise statement.error(message)
     tied = map_variables(conjoined(rest), lambda v: key_mark(keys[v]) if v in keys else v)
-    root = read_conjunction(tied, statement)
+    root = read_conjunction(tied, statement, map(key_mark, keys.values()))
     if root.slots or root.groups:
         raise statement.error("a root is one query, so it takes no #. Write the constant.")
     root.modes.clear()
     return root
 
 
-def _keep_determined(bias: Bias, statements: list[Statement]) -> None:
+def _keep_determined(bias: Bias, statements: list[Statement]) -> list[InputError]:
     """Where Aleph's `determination` names the predicates to use, the others' modes are dropped."""
-    named = set()
+    named = {}
     for statement in statements:
         match statement.term:
             case Compound("determination", (_, Compound("/", indicator))):
-                named.add(indicator)
-    if named:
+                named[indicator] = statement
+    if named and bias.rmodes:
         bias.rmodes = [
             each
             for each in bias.rmodes
             if any(goal.predicate in named for goal, _ in each.conjunction.goals)
         ]
+        if not bias.rmodes:
+            message = "no determination names a predicate that has a mode. Correct or remove them."
+            return [next(iter(named.values())).error(message)]
+    return []

@@ -119,7 +119,7 @@ def _constants(coverage: Coverage, examples: Codes) -> tuple[Term, int]:
     met = dict(zip(template.constant_slots, columns, strict=True))
     decode = coverage.database.kb.symbols.decode
     constants = tuple(
-        compound("-", name, slot.values)
+        compound("-", name, tuple(dict.fromkeys(slot.values)))
         if isinstance(slot, Choices)
         else compound("-", name, tuple(decode(np.unique(met[name]))))
         for name, slot in template.slots

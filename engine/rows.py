@@ -5,8 +5,10 @@ from numba import njit
 
 from protlog.kb.symbols import Codes
 
+_FIRST_SIZE = 4096
 
-@njit(cache=True, nogil=True, inline="always")
+
+@njit(cache=True, nogil=True, _nrt=False, forceinline=True)
 def _slot(slots: Codes, keys: Codes, table: Codes, row: int) -> int:
     """The slot that holds the key equal to a row, or else the free slot for it."""
     width = table.shape[1]
@@ -28,22 +30,30 @@ def _slot(slots: Codes, keys: Codes, table: Codes, row: int) -> int:
 @njit(cache=True, nogil=True)
 def group(table: Codes) -> tuple[Codes, Codes, Codes]:
     """The distinct rows in order of appearance, each row's place among them, and a hash table."""
-    size = 2
-    while size < 2 * len(table):
-        size *= 2
-    slots = np.full(size, -1, np.int32)
     keys = np.empty(table.shape, np.int32)
     groups = np.empty(len(table), np.int32)
-    count = 0
-    for row in range(len(table)):
-        slot = _slot(slots, keys, table, row)
-        if slots[slot] < 0:
-            slots[slot] = count
-            for column in range(table.shape[1]):
-                keys[count, column] = table[row, column]
-            count += 1
-        groups[row] = slots[slot]
-    return keys[:count], groups, slots
+    size, count, row = 2, 0, 0
+    while size < min(2 * len(table), _FIRST_SIZE):
+        size *= 2
+    # The hash table grows with the distinct rows, which are often few enough to stay in the cache.
+    while True:
+        slots = np.full(size, -1, np.int32)
+        for key in range(count):
+            slots[_slot(slots, keys, keys, key)] = key
+        while row < len(table) and 2 * count < size:
+            slot = _slot(slots, keys, table, row)
+            if slots[slot] < 0:
+                slots[slot] = count
+                for column in range(table.shape[1]):
+                    keys[count, column] = table[row, column]
+                count += 1
+            groups[row] = slots[slot]
+            row += 1
+        if row == len(table):
+            return keys[:count], groups, slots
+        expected = count * len(table) // row if 2 * count > row else 2 * count
+        while size <= 2 * expected:
+            size *= 2
 
 
 @njit(cache=True, nogil=True)

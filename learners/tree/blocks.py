@@ -25,6 +25,8 @@ CELL, FEATURE, LEVEL, LABEL, COUNT = range(5)
 
 # Finding one example's cells costs about as much as passing over this many entries.
 _ENTRIES_PER_EXAMPLE = 16
+# Counting beats comparing while there are no more possible keys than this to an entry.
+_KEYS_PER_ENTRY = 4
 
 
 class Block:
@@ -44,24 +46,22 @@ class Block:
     ) -> None:
         self.family_of = family_of
         self.ascending = ascending
-        labels, top = targets.label_of[examples], int(levels.max(initial=0))
+        labels, top = targets.label_of.take(examples), int(levels.max(initial=0))
         cells = (
             features.astype(np.int64) * (top + 1) + (top - levels)
         ) * targets.label_count + labels
-        by_cell = np.argsort(cells)
-        self._members = examples[by_cell]
-        self._cell_starts = _run_starts(cells[by_cell])
-        firsts, sizes = by_cell[self._cell_starts[:-1]], np.diff(self._cell_starts)
-        numbers = np.arange(len(firsts), dtype=np.int32)
-        self.tally: Tally = np.column_stack(
-            [numbers, features[firsts], levels[firsts], labels[firsts], sizes]
-        )
+        by_cell, starts = _sorted(cells, len(family_of) * (top + 1) * targets.label_count)
+        self._members = examples.take(by_cell)
+        self._cell_starts = starts.take(_run_starts(starts)[:-1])
+        self.tally: Tally
         """The tally of all the block's examples. Growing a tree uses it up."""
-        by_example = np.argsort(self._members)
-        self._cells = np.repeat(numbers, sizes)[by_example]
-        self._example_starts = _run_starts(self._members[by_example])
-        self._examples = self._members[by_example[self._example_starts[:-1]]]
-        self._scratch = np.zeros(len(firsts), dtype=np.int32)
+        self.tally, cell_of = _tally(by_cell, self._cell_starts, features, levels, labels)
+        by_example, self._example_starts = _sorted(examples.astype(np.int64), len(targets))
+        self._cells = cell_of.take(by_example)
+        # Empty if every example has a start, and none need be searched for.
+        is_dense = len(self._example_starts) > len(targets)
+        self._examples = examples[by_example[self._example_starts[: 0 if is_dense else -1]]]
+        self._scratch = np.zeros(len(self.tally), dtype=np.int32)
 
     def passing(self, first_cell: int, last_cell: int, node: Indices) -> Indices:
         """Examples with a cell in this range: all those of the node, and perhaps others."""
@@ -77,6 +77,42 @@ class Block:
         return _divide(
             tally, part, weights, self._examples, self._example_starts, self._cells, self._scratch
         )
+
+
+def _sorted(keys: NDArray[np.int64], limit: int) -> tuple[Indices, Indices]:
+    """The order that sorts keys below a limit, and where each run starts. Runs may be empty."""
+    if limit <= _KEYS_PER_ENTRY * (len(keys) + 1):
+        return _counting_sort(keys, limit)
+    order = np.argsort(keys)
+    return order.astype(np.int32), _run_starts(keys[order])
+
+
+@njit(cache=True, nogil=True)
+def _counting_sort(keys: NDArray[np.int64], limit: int) -> tuple[Indices, Indices]:
+    starts, order = np.zeros(limit + 2, np.int32), np.empty(len(keys), np.int32)
+    for key in keys:
+        starts[key + 2] += 1
+    for key in range(limit):
+        starts[key + 2] += starts[key + 1]
+    for entry in range(len(keys)):
+        order[starts[keys[entry] + 1]] = entry
+        starts[keys[entry] + 1] += 1
+    return order, starts[:-1]
+
+
+@njit(cache=True, nogil=True)
+def _tally(
+    order: Indices, starts: Indices, features: Indices, levels: Indices, labels: Indices
+) -> tuple[Tally, Indices]:
+    """With each entry's cell."""
+    tally = np.empty((len(starts) - 1, COUNT + 1), np.int32)
+    cell_of = np.empty(len(order), np.int32)
+    for cell in range(len(tally)):
+        first, size = order[starts[cell]], starts[cell + 1] - starts[cell]
+        _put(tally, cell, cell, features[first], levels[first], labels[first], size)
+        for place in range(starts[cell], starts[cell + 1]):
+            cell_of[order[place]] = cell
+    return tally, cell_of
 
 
 def _run_starts(values: NDArray[np.integer]) -> Indices:
@@ -116,7 +152,7 @@ def usable_features(
 @njit(cache=True, nogil=True)
 def _entries(example: int, examples: Indices, starts: Indices) -> tuple[int, int]:
     low, high = 0, len(examples)
-    if example < high and examples[example] == example:
+    if len(starts) > high + 1:
         return starts[example], starts[example + 1]
     while low < high:
         middle = (low + high) // 2
@@ -181,8 +217,11 @@ def _divide(
         _put(tally, rest_rows, cell, feature, level, label, left)
         taken_rows += np.uint64(moved > 0)
         rest_rows += np.uint64(left > 0)
-    for example in part:
-        start, end = _entries(example, examples, starts)
-        for entry in range(start, end):
-            scratch[np.uint32(cells[entry])] = 0
+    if _ENTRIES_PER_EXAMPLE * touched > len(scratch):
+        scratch[:] = 0
+    else:
+        for example in part:
+            start, end = _entries(example, examples, starts)
+            for entry in range(start, end):
+                scratch[np.uint32(cells[entry])] = 0
     return taken[:taken_rows], tally[:rest_rows]

@@ -40,6 +40,7 @@ class Split(NamedTuple):
 
 
 NO_SPLIT = Split(0.0, -1, -1, -1)
+_WORTH_SORTING = 1000  # examples, so that blocks are read in order
 _NO_COUNTS: Counts = np.empty(0, dtype=np.int64)
 
 
@@ -139,9 +140,8 @@ def grow(
 
         split_yes, split_no = is_open(yes, depth + 1), is_open(no, depth + 1)
         if split_yes or split_no:
-            halves = {
-                each: each.divide(tallies[each], smaller, targets.weights) for each in tallies
-            }
+            part = np.sort(smaller) if len(smaller) > _WORTH_SORTING else smaller
+            halves = {each: each.divide(tallies[each], part, targets.weights) for each in tallies}
         if split_no:
             kept = {each: pair[yes_is_smaller] for each, pair in halves.items()}
             rest = offer.without(no.examples) if hasattr(offer, "without") else offer

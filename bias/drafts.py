@@ -120,12 +120,15 @@ class Filler:
         for plan in self._plans:
             # The values so far, what has been made, and how much of that came before this literal.
             states = [(start, draft.made, 0) for start in starts]
+            last_input = [hole for hole in plan if hole.mode != OUTPUT][-1:] if needed else []
             for hole in plan:
                 states = [
                     after
                     for state in states
                     for after in self._options(hole, *state, existing, len(draft.made), generated)
                 ]
+                if last_input and hole is last_input[0]:  # the rest need not be filled in vain
+                    states = [s for s in states if any(each in s[0].values() for each in needed)]
             for values, made, _ in states:
                 chosen = tuple(map(values.__getitem__, self._names))
                 if not needed or any(each in chosen for each in needed):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from protlog.engine.aggregates import inner_literals
@@ -136,26 +137,24 @@ class Planner:
         return True
 
     def _call(self, literal: Compound, needed: Collection[Var]) -> None:
+        mentioned = dict.fromkeys(variables(literal))
+        fresh = [each for each in mentioned if each not in self.registers]
+        outputs = [each for each in fresh if each in needed]
+        names: dict[Term, Var] = dict(zip(fresh, _named("_", len(fresh)), strict=True))
+        names.update(zip(outputs, _named("Out", len(outputs)), strict=True))
         inputs: list[Term]
-        mentioned = list(dict.fromkeys(variables(literal)))
-        outputs = [each for each in mentioned if each in needed and each not in self.registers]
-        names: dict[Term, Var] = {each: Var(f"_{at}") for at, each in enumerate(mentioned)}
-        names |= zip(outputs, _named("Out", len(outputs)), strict=True)
         if self._database.is_table(literal):
             # Constants are inputs too, so that one index serves them all.
-            inputs = [arg for arg in literal.args if self._is_ground(arg)]
+            inputs = [arg for arg in literal.args if arg not in names]
             roles = iter(_named("In", len(inputs)))
-            arguments = (next(roles) if self._is_ground(a) else names[a] for a in literal.args)
-            goal = Compound(literal.name, tuple(arguments))
+            goal = Compound(
+                literal.name, tuple([names.get(a) or next(roles) for a in literal.args])
+            )
         else:
             inputs = [each for each in mentioned if each in self.registers]
-            names |= zip(inputs, _named("In", len(inputs)), strict=True)
+            names.update(zip(inputs, _named("In", len(inputs)), strict=True))
             goal = substitute(literal, {each: names[each] for each in mentioned})
-        choices = tuple(
-            (names[each], self._choices[each])
-            for each in mentioned
-            if each in self._choices and each not in self.registers
-        )
+        choices = tuple([(names[var], self._choices[var]) for var in fresh if var in self._choices])
         pattern = Pattern(goal, _named("In", len(inputs)), _named("Out", len(outputs)), choices)
         self._join(self._database.lookup(pattern), inputs, outputs)
 
@@ -187,8 +186,9 @@ class Planner:
         return self._is_ground(term) or term in self._choices
 
 
+@cache
 def _named(role: str, count: int) -> tuple[Var, ...]:
-    return tuple([Var(f"{role}{index}") for index in range(count)])
+    return tuple(Var(f"{role}{index}") for index in range(count))
 
 
 def _is_comparison(literal: Compound) -> bool:

@@ -7,8 +7,11 @@ from protlog.kb.symbols import Codes
 
 _FIRST_SIZE = 4096
 
+inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+"""For helpers that allocate nothing. Counting references to their arrays would slow them 5x."""
 
-@njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+
+@inlined
 def _slot(slots: Codes, keys: Codes, table: Codes, row: int) -> int:
     """The slot that holds the key equal to a row, or else the free slot for it."""
     width = table.shape[1]

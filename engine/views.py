@@ -73,7 +73,7 @@ def matching(
 
 def is_flat(literal: Compound) -> bool:
     """Whether no variable stands inside an argument."""
-    return all(type(arg) is Var or not any(variables(arg)) for arg in literal.args)
+    return not any(any(variables(arg)) for arg in literal.args if type(arg) is not Var)
 
 
 def _branch(*terms: Any) -> Branch:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import ClassVar, NamedTuple, TypeAlias
 
 
@@ -20,6 +21,9 @@ class Predicate(NamedTuple):
 
     def as_term(self) -> "Compound":
         return Compound("/", (self.name, self.arity))
+
+
+_predicate = cache(Predicate)
 
 
 class Var:
@@ -58,7 +62,7 @@ class Compound:
 
     @property
     def predicate(self) -> Predicate:
-        return Predicate(self.name, len(self.args))
+        return _predicate(self.name, len(self.args))
 
     def __eq__(self, other: object) -> bool:
         # Python holds 1 and 1.0 equal; Prolog does not.
@@ -89,7 +93,7 @@ _NEEDS_ESCAPE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 
 def _same(left: Term, right: Term) -> bool:
     if isinstance(left, tuple) and isinstance(right, tuple):
-        return len(left) == len(right) and all(map(_same, left, right))
+        return left == right and all(map(_same, left, right))
     return type(left) is type(right) and left == right
 
 
@@ -167,11 +171,11 @@ def plain_text(term: Term) -> str:
 
 def variables(term: Term) -> Iterator[Var]:
     """Every occurrence of a variable, from left to right."""
-    if isinstance(term, Var):
-        yield term
-    elif isinstance(term, Compound | tuple):
-        for arg in term.args if isinstance(term, Compound) else term:
-            yield from variables(arg)
+    for part in term.args if type(term) is Compound else term if type(term) is tuple else (term,):
+        if type(part) is Var:
+            yield part
+        elif type(part) is Compound or type(part) is tuple:
+            yield from variables(part)
 
 
 def map_variables(term: Term, replace: Callable[[Var], Term]) -> Term:
@@ -185,5 +189,7 @@ def map_variables(term: Term, replace: Callable[[Var], Term]) -> Term:
 
 
 def substitute(literal: Compound, values: Mapping[Var, Term]) -> Compound:
-    args = tuple(map_variables(arg, lambda var: values.get(var, var)) for arg in literal.args)
-    return Compound(literal.name, args)
+    def value(variable: Var) -> Term:
+        return values.get(variable, variable)
+
+    return Compound(literal.name, tuple([map_variables(arg, value) for arg in literal.args]))

@@ -13,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from protlog.engine.coverage import Indices
+from protlog.engine.rows import inlined
 from protlog.learners.tree.targets import Targets
 
 Tally: TypeAlias = NDArray[np.int32]
@@ -149,7 +150,7 @@ def usable_features(
     return starts[: features + 1]
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _entries(example: int, examples: Indices, starts: Indices) -> tuple[int, int]:
     low, high = 0, len(examples)
     if len(starts) > high + 1:
@@ -180,7 +181,7 @@ def _with_cell(
     return found[:count]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _put(
     tally: Tally, row: Any, cell: int, feature: int, level: int, label: int, count: int
 ) -> None:

@@ -54,12 +54,7 @@ def summarize(
         sums = np.bincount(owners.repeat(lengths), numbers, minlength=size)
         if function == "avg":
             return present, _encode(sums[present] / counts[present], symbols)
-        is_float = np.array([not isinstance(each, int) for each in terms], dtype=bool)
-        inexact = np.bincount(owners, is_float[standard[ranks]], minlength=size) > 0
-        results = np.empty(size, dtype=np.int32)
-        results[inexact] = _encode(sums[inexact], symbols)
-        results[~inexact] = _encode(sums[~inexact].astype(np.int64), symbols)
-        return everyone, results
+        return everyone, _encode(sums.astype(float), symbols)
     preferred = ranks if function == "min" else -ranks if function == "max" else -lengths
     return present, codes[np.lexsort((preferred, owners))[np.searchsorted(owners, present)]]
 

@@ -51,7 +51,7 @@ class Block:
         cells = (
             features.astype(np.int64) * (top + 1) + (top - levels)
         ) * targets.label_count + labels
-        by_cell, starts = _sorted(cells, len(family_of) * (top + 1) * targets.label_count)
+        by_cell, starts = _sorted(cells, int(cells.max(initial=0)) + 1)
         self._members = examples.take(by_cell)
         self._cell_starts = starts.take(_run_starts(starts)[:-1])
         self.tally: Tally

@@ -79,7 +79,7 @@ def serve(
         survey = Survey(annotator)
         decisions = open_review(review or _beside(files[0]), survey, create=True)
         desk = Desk(Views(survey, title_of(files)), decisions)
-        opener, name = partial(_open_pasted, rules, shared, settings), curator or getpass.getuser()
+        opener, name = partial(open_pasted, rules, shared, settings), curator or getpass.getuser()
         site = app.make_app(desk, access, opener, name, ExportSettings(genome), time_limit)
         log.info(f"Decisions are kept in {decisions.path}. Ctrl-C stops the server. Open")
         print(app.address_of(listener, access), flush=True)
@@ -92,7 +92,7 @@ def _beside(path: Path) -> Path:
     return (path.with_suffix("") if packed else path).with_suffix(".review.sqlite")
 
 
-def _open_pasted(
+def open_pasted(
     rules: Path,
     known: dict[str, Any],
     settings: "Settings",

@@ -203,9 +203,10 @@ words(Session, Test, Words) :-
 
 binding_words(Session, test(P, Class, Body), Words) :-
     flat_goals(Body, All),
-    partition(is_bound, All, Bounds, Goals),
+    partition(is_bound, All, Bounds, Stated),
     ignore(P = it),
     ignore(Class = 'class X'),
+    maplist(denial_or_goal(Session), Stated, Goals),
     partition(bounds_one_of(Goals), Bounds, Own, Free),
     term_variables(Own, Bounded),
     maplist(bounds_of(Own), Bounded, Ranges),
@@ -217,6 +218,17 @@ binding_words(Session, test(P, Class, Body), Words) :-
     maplist(condition_text(Session), Goals, Texts),
     maplist(goal_text, Free, Others),
     append(Texts, Others, Words).
+
+% A negation is worded before its variables are filled, since those then mean "any".
+denial_or_goal(Session, Goal, Worded) :-
+    (   subsumes_term(\+ _, Goal),
+        arg(1, Goal, Denied),
+        catch(failure_text(Session, failed([], Denied), Text), error(_, _), fail),
+        goal_text(Denied, Source),
+        \+ sub_atom(Text, 0, _, _, Source)
+    ->  Worded = '$worded'(Text)
+    ;   Worded = Goal
+    ).
 
 flat_goals(Body, Goals) :-
     conjuncts(Body, Conjuncts),
@@ -258,6 +270,8 @@ letters([Variable|Variables], Code) :-
     letters(Variables, Next).
 
 % A rules file's own wording may expect numbers where these goals hold words.
+condition_text(_, '$worded'(Text), Text) :-
+    !.
 condition_text(Session, Goal, Text) :-
     catch(plain_words(Session, Goal, Text), error(_, _), fail),
     !.

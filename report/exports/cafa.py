@@ -14,10 +14,9 @@ _MOST_TERMS = 1500
 def write_cafa(rows: Iterable[Prediction], out: TextIO) -> None:
     """Each protein's rows must come together. The best go first, as evaluators keep the first."""
     for protein, own in groupby(rows, lambda row: row.protein):
-        scored = [(round(row.confidence or 0, 3), row.class_) for row in own]
-        for score, class_ in sorted(scored, key=lambda pair: -pair[0])[:_MOST_TERMS]:
-            if score:
-                out.write(f"{one_word(protein)}\t{one_word(class_)}\t{score:.3f}\n")
+        for row in sorted(own, key=lambda row: -(row.confidence or 0))[:_MOST_TERMS]:
+            if score := round(row.confidence or 0, 3):
+                out.write(f"{one_word(protein)}\t{one_word(row.class_)}\t{score:.3f}\n")
 
 
 def one_word(identifier: str) -> str:

@@ -81,11 +81,14 @@ def _split(identifier: str, fallback: str = "") -> tuple[str, str]:
 def _grounds(row: Prediction, proof: Json | None) -> Iterator[str]:
     """The rule, and the signatures and homologs in its proof that a public database knows."""
     yield "protlog:" + re.sub(r"[^\w.-]+", "_", row.rule or "rules")
+    if not proof or row.class_ not in (call["class"] for call in proof["calls"]):
+        return  # it was accepted under other rules
     steps = [
         step
-        for decision in (proof["decisions"] if proof else ())
-        if decision["rule"] == row.rule and decision.get("outcome", row.class_) == row.class_
-        for step in decision["proof"]
+        for each in proof["decisions"]
+        if not each["aside"]
+        and not (str(each["tree"]).startswith("candidate(") and each["outcome"] != row.class_)
+        for step in each["proof"]
     ]
     named = dict.fromkeys(
         word for goal in _goals(steps) for word in re.findall(r"'([\w.|]+)'", goal)

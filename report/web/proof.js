@@ -90,10 +90,13 @@ function missItem(miss) {
   return stepItem(failure, "failed", ["Rule ", ruleLink(String(miss.rule)), ": "]);
 }
 
-// `onFull` fetches the whole proof. It is null if this is the whole proof.
-function proofView(proof, onFull) {
-  const main = proof.decisions.filter((each) => !each.aside);
-  const asides = proof.decisions.filter((each) => each.aside);
+// `onFull` fetches the whole proof, and is null if this is it. Where each class is judged apart,
+// the class `first` comes first.
+function proofView(proof, onFull, first) {
+  const isFirst = (each) => String(each.tree).startsWith("candidate(") && String(each.outcome) === first;
+  const others = proof.decisions.filter((each) => !isFirst(each));
+  const main = [...proof.decisions.filter(isFirst), ...others.filter((each) => !each.aside)];
+  const asides = others.filter((each) => each.aside);
   const unresolved = proof.answer === "no_call" || proof.class != null;
   return h(
     "section.proof",

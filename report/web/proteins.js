@@ -102,7 +102,8 @@ class ProteinBrowser {
     const heading = ([key, title]) => {
       const resort = () => this.filter({ sort: key, descending: sort === key && !descending ? "true" : "" });
       const direction = sort === key && (descending ? "descending" : "ascending");
-      return h(`th.${key}`, { "aria-sort": direction }, key === "status" ? title : h("button.plain", { onclick: resort }, title));
+      const wide = key === "known" && [...classes.keys()].some((id) => id.length > 8) ? ".wide" : "";
+      return h(`th.${key}${wide}`, { "aria-sort": direction }, key === "status" ? title : h("button.plain", { onclick: resort }, title));
     };
     const columns = this.columns();
     const line = (row) => h("tr", { onclick: () => this.choose(row) }, columns.map(([, , build]) => h("td", {}, build(row))));
@@ -157,7 +158,9 @@ class ProteinBrowser {
     const place = this.proof;
     const proof = await source.proof(this.id, about, full);
     const onFull = full ? null : source.live ? () => this.explain(about, true) : undefined;
-    fill(place, about && h("button.plain", { onclick: () => this.explain() }, "← Back to the calls"), proofView(proof, onFull));
+    const back = about && h("button.plain", { onclick: () => this.explain() }, "← Back to the calls");
+    place.draw = () => fill(place, back, proofView(proof, onFull, this.focus ?? this.row.calls[0]?.class));
+    place.draw();
   }
 }
 
@@ -180,9 +183,10 @@ function claimsOf(row) {
 }
 
 function claimView(claim, ...more) {
+  const isPlain = claim.role === "Known" && !claim.reason && !claim.decision;
   const name = nameOf(claim.id) || claim.decision?.name;
   return h(
-    claim.role === "Call" ? ".claim.call" : ".claim",
+    claim.role === "Call" ? ".claim.call" : isPlain ? ".claim.plain" : ".claim",
     {},
     h(".what", {},
       h("span.role", {}, claim.role),

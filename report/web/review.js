@@ -83,12 +83,14 @@ Browser = class extends ProteinBrowser {
   firstOpen(row) {
     const claims = claimsOf(row);
     const open = claims.filter((each) => !each.decision);
-    return (open.find((each) => each.reason) ?? (row.decided ? claims[0] : open[0]))?.id;
+    const doubted = row.suspects.find((suspect) => open.some((each) => each.id === suspect.class));
+    return doubted?.class ?? (row.decided ? claims[0] : open[0])?.id;
   }
 
   focusOn(id) {
     this.focus = id;
     this.drawClaims();
+    this.proof.draw?.();
   }
 
   drawClaims() {

@@ -1,10 +1,9 @@
-% The bias of the transfer learner. To change it, start from a copy:  protlog bias default transfer
+% The bias of the transfer learner. To change it, start from a copy:  protlog bias transfer > my.s
 %
 % An example is a protein P together with a class C that some evidence points to. No test names a
 % class, so each rule serves them all.
 predict(has_class(+protein, +class, -answer)).
 
-minimal_cases(20).
 heuristic(gain).
 
 typed_language(yes).
@@ -23,6 +22,7 @@ type(known_terms(protein, count)).
 type(term_points(protein, class, term, count, count, share)).
 type(term_share(protein, class, term, share)).
 type(lookalike_vote(protein, class, share)).
+type(known_neighbours(protein, count)).
 type(neighbour_vote(protein, class, share)).
 type(class_prior(class, share)).
 
@@ -54,6 +54,7 @@ rmode((term_share(+P, +C, -Term, -Share), Share >= #)).
 rmode((lookalike_vote(+P, +C, -Share), Share >= #)).
 
 % The classes of the neighbouring genes, or else of their homologs.
+rmode(known_neighbours(+P, -Count)).
 rmode((neighbour_vote(+P, +C, -Share), Share >= #)).
 
 % How common the class is.

@@ -1,7 +1,7 @@
 """Training cases: each protein's candidate classes, with evidence that it had no part in.
 
 A model meets proteins with and without close relatives among its prototypes, and with and without
-domains. So each training protein is seen in up to four views.
+domains. So each training protein is seen in up to three views.
 """
 
 from collections.abc import Iterator
@@ -121,5 +121,4 @@ def _views(
         bare = random.random(len(proteins)) < 0.5
         analysed = {kind: ~bare & (random.random(len(proteins)) < 0.5) for kind in KINDS}
         analysed["ortholog"] = random.random(len(proteins)) < 0.9
-        yield View("partial", own_folds, rows, analysed)
-        yield View("distant_partial", family_folds, related[::2], analysed)
+        yield View("partial", own_folds, rows[random.random(len(rows)) < 0.5], analysed)

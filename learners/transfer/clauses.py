@@ -25,6 +25,7 @@ _NAMES = {
     "term_points": ("Term", "TermRight", "TermSeen", "TermBound"),
     "term_share": ("PurestTerm", "TermShare"),
     "lookalike_vote": ("LookalikeVote",),
+    "known_neighbours": ("Neighbours",),
     "neighbour_vote": ("NeighbourVote",),
     "class_prior": ("Prior",),
 }

@@ -8,6 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 from protlog.evaluation.calibration import Curve, Shares
 from protlog.learners.transfer.cases import Cases
 from protlog.learners.transfer.library import Library, incidence
+from protlog.learners.transfer.proteins import Numbers
 from protlog.learners.transfer.tables import spread
 from protlog.learners.transfer.tree import Grower, Leaf
 
@@ -15,7 +16,7 @@ PRECISIONS = (*(step / 100 for step in range(50, 100)), 0.995, 0.998, 0.999)
 
 _FOLDS = 3
 _DECIMALS = 3
-# The best threshold is about half of hF. Where hF is low, calls that are mostly wrong would raise it.
+# The best threshold is about half of hF. Where hF is low, it would admit mostly wrong calls.
 _LOWEST_THRESHOLD = 0.4
 _HIGHEST_THRESHOLD = 0.5
 
@@ -39,18 +40,18 @@ def calibrate(
     curve = IsotonicRegression(out_of_bounds="clip").fit(shares, cases.true)
 
     def corrected(values: Shares) -> Shares:
-        """Halfway between the curve's steps and the share, but never further from a half."""
         return np.asarray(curve.predict(values)).clip(0.001, 0.999).round(_DECIMALS)
 
-    curves, held_out_confidences = {}, corrected(shares)
-    for view in {"whole", "partial"}.intersection(cases.views):
+    scores, curves, true_count = corrected(shares), [], 0
+    for view in np.unique(cases.views):
         own = np.flatnonzero(cases.views == view)
-        scores = _within_parents(held_out_confidences[own], cases, own, library)
-        curves[view] = Curve.of(scores, cases.true[own])
-    judged = np.unique(cases.proteins[cases.views == "whole"])
-    best = curves["whole"].best_threshold(library.membership[judged].nnz) if len(judged) else 1
+        scores[own] = _within_parents(scores[own], cases, own, library)
+        true_count += library.membership[np.unique(cases.proteins[own])].nnz
+        if view != "distant":
+            curves.append(Curve.of(scores[own], cases.true[own]))
+    best = Curve.of(scores, cases.true).best_threshold(true_count)
     # A precision is promised only if it holds both with all the evidence and with part of it.
-    needed = {p: [each.threshold_for(p) for each in curves.values()] for p in PRECISIONS}
+    needed = {p: [each.threshold_for(p) for each in curves] for p in PRECISIONS}
     return Calibrated(
         corrected(np.array([leaf.share for leaf in leaves])).tolist(),
         min(max(best, _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD),
@@ -58,7 +59,7 @@ def calibrate(
     )
 
 
-def _within_parents(scores: Shares, cases: Cases, own: "np.ndarray", library: Library) -> Shares:
+def _within_parents(scores: Shares, cases: Cases, own: Numbers, library: Library) -> Shares:
     """As the rules file does it, for the cases of one view."""
     names = library.classes
     keys = cases.proteins[own] * len(names) + cases.classes[own]

@@ -60,7 +60,7 @@ class TransferClassifier(_PairClassifier):
         bias: FilePath | None = None,
         background: FilePath | Sequence[FilePath] = (),
         target: str | None = None,
-        max_rules: int = 100,
+        max_rules: int = 80,
         minimal_cases: int | None = None,
         threshold: float | None = None,
         exclude_classes: Sequence[str] = (),
@@ -91,7 +91,7 @@ class TransferClassifier(_PairClassifier):
         if len(bias.target.key_positions) != 2:
             raise InputError(
                 "transfer needs a bias over pairs: predict(has_class(+protein, +class, -answer)). "
-                "Start from `protlog bias default transfer`, or use --learner tilde.",
+                "Start from `protlog bias transfer`, or use --learner tilde.",
                 bias.file,
             )
         if self.minimal_cases is not None:

@@ -99,12 +99,12 @@ class Comparison:
                 tables.append(pointers["domain"].architectures(some))
             tables.append(Table.of_matrix("lookalike_vote", lookalikes.vote(some)))
             placed = some[has["neighbour"][some]]
-            tables.append(self._neighbour_vote(placed, visible, homologs, lookalikes))
+            tables += self._neighbours(placed, visible, homologs, lookalikes)
             yield _on_candidates(tables, classes.shape[1])
 
-    def _neighbour_vote(
+    def _neighbours(
         self, rows: Numbers, visible: NDArray[np.bool_], homologs: Homologs, lookalikes: Lookalikes
-    ) -> Table:
+    ) -> Iterator[Table]:
         """A neighbour gives its classes if it is a prototype, and else those of its likes."""
         ours, theirs, weights = self.proteins.neighbours
         kept, count = np.isin(ours, rows), len(self.proteins)
@@ -118,7 +118,9 @@ class Comparison:
         guessed = (lookalikes.vote(others) * _LOOKALIKE_TRUST).maximum(by_sequence)
         classes = csr_array(stated @ self.library.membership + guessed)
         voters = near @ classes.max(axis=1).toarray().ravel()
-        return Table.of_matrix("neighbour_vote", divided(near @ classes, voters + _NEIGHBOUR_DOUBT))
+        counts = np.diff(near.indptr)[rows]
+        yield Table("known_neighbours", rows, (counts,)).where(counts > 0)
+        yield Table.of_matrix("neighbour_vote", divided(near @ classes, voters + _NEIGHBOUR_DOUBT))
 
 
 def _on_candidates(tables: list[Table], class_count: int) -> Batch:

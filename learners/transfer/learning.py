@@ -38,7 +38,7 @@ _MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree 
 _LEAST_CLOSE_SHARE = 0.2
 
 # Right and seen among the candidates of the example's three training genomes.
-ORTHOLOG_RECORDS = {"ortholog_class(P, Class, _, _)": (1, 2), "ortholog(P, _, _)": (1, 2)}
+ORTHOLOG_RECORDS = {"ortholog_class(P, Class, _, _)": (5949, 5962), "ortholog(P, _, _)": (11, 15385)}
 _BORROWED = """\
 % The training proteins had no orthologs among themselves, as is the case in one genome. So the
 % records of the next two rules are those of the genomes that come with protlog.
@@ -112,7 +112,7 @@ def learn(task: Task, bias: Bias, most_rules: int, search: Search, seed: int) ->
         each for each in PREDICATES.values() if each in context.data or each.name in str(borrowed)
     ]
     context.data -= own
-    context.record += [("bias", Path(bias.file).name), *_optional_evidence(source, used)]
+    context.record += _optional_evidence(source, used)
     settings: dict[str, Term] = {"learner": "transfer", "seed": seed}
     return _model(settings, context, library, rules, tested, threshold)
 

@@ -94,6 +94,8 @@ wording(lookalike_vote(_, Class, Share),
         [percent(Share), 'of the proteins with domains and terms like its own are', Class]).
 wording(not(lookalike_vote(_, Class, _)),
         ['no protein with domains or terms like its own is', Class]).
+wording(known_neighbours(_, Count), [Count, 'neighbouring genes are known']).
+wording(not(known_neighbours(_, _)), ['its neighbouring genes are not known']).
 wording(neighbour_vote(_, Class, Share),
         [percent(Share), 'of the neighbouring genes\' vote is for', Class]).
 wording(not(neighbour_vote(_, Class, _)), ['no neighbouring gene points to', Class]).

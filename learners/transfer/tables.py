@@ -29,6 +29,7 @@ ARGUMENTS = {
     "term_points": ("class", "term", "count", "count", "share"),
     "term_share": ("class", "term", "share"),
     "lookalike_vote": ("class", "share"),
+    "known_neighbours": ("count",),
     "neighbour_vote": ("class", "share"),
 }
 PREDICATES = {name: Predicate(name, 1 + len(kinds)) for name, kinds in ARGUMENTS.items()}

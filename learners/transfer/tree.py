@@ -19,8 +19,9 @@ from protlog.learners.tree.targets import Targets
 
 _ANSWERS = frozenset({0}), frozenset({1})
 # In nats for each further leaf. Less is what chance gives the best of many tests.
-_LEAST_GAIN = 8.0
+_LEAST_GAIN = 6.0
 _PRIOR_CASES = 1
+_AVERAGE_OVER_SMALLEST_LEAF = 8
 
 
 @dataclass
@@ -46,8 +47,8 @@ class Grower:
     def leaves(self, used: NDArray[np.bool_]) -> list[Leaf]:
         """Those of a tree that is grown on some of the cases, yes sides first."""
         settings, targets = self._settings, self._targets.resampled(used.astype(np.int32))
-        # A leaf far smaller than the average would never survive the pruning.
-        least = max(settings.minimal_cases or 1, int(used.sum()) // (50 * self._most_leaves))
+        usual = int(used.sum()) // (_AVERAGE_OVER_SMALLEST_LEAF * self._most_leaves)
+        least = settings.minimal_cases or max(usual, 5)
         criterion = Entropy(targets, settings.heuristic == "gainratio", least, settings.accuracy)
         root = self._language.root(self._keys, targets)
         nodes = grow(root, targets, criterion, settings.tilde_maxdepth, reuse=True)

@@ -40,7 +40,7 @@ class Suspect:
     held_out: bool = False
     """Whether the rules are known to have been learned without this protein."""
     explanation: Explanation | None = None
-    """The proof of the call, or why the class is not called. Set on every suspect returned."""
+    """The proof of the call, or why the class is not called. None if no proofs were asked for."""
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
@@ -95,7 +95,7 @@ def audit(
 
 
 def audit_rules(
-    annotator: Annotator, kb: KnowledgeBase, *, limit: int | None = LIMIT
+    annotator: Annotator, kb: KnowledgeBase, *, limit: int | None = LIMIT, proofs: bool = True
 ) -> list[Suspect]:
     """The surest suspects among the annotator's proteins, whose curated classes are in `kb`.
 
@@ -115,7 +115,7 @@ def audit_rules(
             "Give reviewed entries, or facts made with --labels."
         )
     auditor = _Auditor(kb, labels, limit)
-    auditor.examine(annotator, held_out=False)
+    auditor.examine(annotator, held_out=False, proofs=proofs)
     return auditor.suspects()
 
 
@@ -129,10 +129,10 @@ class _Auditor:
         self._kept: list[Suspect] = []
         self._found = 0
 
-    def examine(self, annotator: Annotator, held_out: bool) -> None:
+    def examine(self, annotator: Annotator, held_out: bool, proofs: bool = True) -> None:
         def proved(suspect: Suspect) -> Suspect:
             about = suspect.class_ if suspect.called is None else suspect.called
-            proof = annotator.explain(suspect.protein, about)
+            proof = annotator.explain(suspect.protein, about) if proofs else None
             return replace(suspect, held_out=held_out, explanation=proof)
 
         found = list(self._doubts(annotator))

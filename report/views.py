@@ -7,13 +7,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from protlog.engine.facts import load_facts
+from protlog.engine.facts import Importer
 from protlog.engine.survey import Json, Survey
 from protlog.evaluation.audit import audit_rules
 from protlog.kb.errors import InputError
-from protlog.kb.terms import plain_text
+from protlog.kb.store import KnowledgeBase
+from protlog.kb.terms import Predicate, plain_text
 
-MOST_SUSPECTS = 500
+# What the audit reads beside the target.
+_AUDITED = {"subclass": 2, "label": 2, "reviewed": 1, "taxon": 2, "keyword": 2}
 
 
 class Views:
@@ -41,7 +43,6 @@ class Views:
         self.groups: dict[str, list[int]] = defaultdict(list)
         self._add_calls()
         self.groups = dict(self.groups)
-        self._orders: dict[str, list[int]] = {}
 
     def _add_calls(self) -> None:
         close, groups = self.survey.hierarchy.close, self.groups
@@ -119,9 +120,12 @@ class Views:
         """The audit's doubts about known classes, by protein, the surest first."""
         found: dict[str, list[Json]] = {}
         if self.known:
-            kb = load_facts(self.survey.fact_files)
+            annotator, kb = self.survey.annotator, KnowledgeBase()
+            importer = Importer(annotator.session, kb.symbols)
+            for each in map(Predicate._make, (_AUDITED | {self.survey.target: 2}).items()):
+                kb.add_rows(each, importer.relation(each))
             try:
-                doubts = audit_rules(self.survey.annotator, kb, limit=MOST_SUSPECTS)
+                doubts = audit_rules(annotator, kb, limit=None, proofs=False)
             except InputError:  # none of the known classes is a curated one
                 doubts = []
             for doubt in (each.as_dict() for each in doubts):
@@ -138,11 +142,9 @@ class Views:
         """The rows that have a value to sort by, from the least."""
         if name == "suspicion":
             return self.group("suspects")
-        if name not in self._orders:
-            keys = list(map(self._sort_keys[name], self.rows))
-            having = (position for position, key in enumerate(keys) if key is not None)
-            self._orders[name] = sorted(having, key=keys.__getitem__)
-        return self._orders[name]
+        keys = list(map(self._sort_keys[name], self.rows))
+        having = (position for position, key in enumerate(keys) if key is not None)
+        return sorted(having, key=keys.__getitem__)
 
     @property
     def _sort_keys(self) -> dict[str, Callable[[Json], Any]]:

@@ -1,5 +1,6 @@
 """The web application, and running it."""
 
+import gc
 import signal
 import socket
 import sys
@@ -100,5 +101,6 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     # Uvicorn passes the signal on once it has stopped. Leaving normally removes temporary files.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit())
+    gc.freeze()  # or a request would now and then wait while every row is examined
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=3)
     uvicorn.Server(config).run([listener])

@@ -3,10 +3,16 @@
 import threading
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from protlog.engine.survey import Json
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.report.review import Action, Decision, Review, Standing, Verdict
 from protlog.report.views import Views
+
+Marks = NDArray[np.bool_]
+Positions = NDArray[np.intp]
 
 _DECISIONS_LISTED = 5
 
@@ -23,8 +29,10 @@ class Desk:
         self._lock = threading.Lock()
         self._seen = 0
         self._standing: Standing = {}
-        self._decided: set[int] = set()
+        self._decided: Marks = self._marks([])
+        self._orders: dict[str | None, tuple[Positions, Positions]] = {}
         self._catch_up()
+        _ = views.texts  # made now, or the first search would wait for them
 
     def progress(self) -> Json:
         self._catch_up()
@@ -32,7 +40,7 @@ class Desk:
             each.verdict for own in list(self._standing.values()) for each, _ in own.values()
         ]
         counts = {verdict: verdicts.count(verdict) for verdict in ("accepted", "rejected")}
-        return {"decided": len(self._decided), **counts}
+        return {"decided": int(self._decided.sum()), **counts}
 
     def find(
         self,
@@ -46,20 +54,22 @@ class Desk:
     ) -> Json:
         """A page of the proteins that are in every tagged group and have every word searched."""
         seen, views, auditing = self._catch_up(), self.views, "suspects" in tags
-        chosen: Sequence[int] = range(len(views.rows))
-        if sort:
-            ranked = views.order(sort)
-            unranked = sorted(set(chosen).difference(ranked)) if len(ranked) < len(chosen) else []
-            chosen = [*(reversed(ranked) if descending else ranked), *unranked]
+        wanted = np.ones(len(views.rows), dtype=bool)
         for tag in tags:
-            chosen = list(filter(set(views.group(tag)).__contains__, chosen))
+            wanted &= self._marks(views.group(tag))
         if status:
-            is_done = self._audited if auditing else self._decided.__contains__
-            chosen = [each for each in chosen if is_done(each) == (status == "decided")]
+            done = self._decided
+            if auditing:
+                done = self._marks(list(filter(self._audited, views.group("suspects"))))
+            wanted &= done == (status == "decided")
         for word in dict.fromkeys(search.lower().split()):
             texts = views.texts
-            chosen = [each for each in chosen if word in texts[each]]
-        rows = [self._row(each, seen, auditing) for each in chosen[offset : offset + limit]]
+            wanted = self._marks(
+                [at for at in np.flatnonzero(wanted).tolist() if word in texts[at]]
+            )
+        order = self._order(sort, descending)
+        chosen = order[wanted[order]]
+        rows = [self._row(each, seen, auditing) for each in chosen[offset:][:limit].tolist()]
         return {"total": len(chosen), "rows": rows}
 
     def protein(self, protein: str, auditing: bool = False) -> Json:
@@ -116,6 +126,19 @@ class Desk:
             for action, count, decisions in found
         ]
 
+    def _marks(self, positions: list[int]) -> Marks:
+        marks = np.zeros(len(self.views.rows), dtype=bool)
+        marks[positions] = True
+        return marks
+
+    def _order(self, sort: str | None, descending: bool) -> Positions:
+        """Rows with nothing to sort by come last either way."""
+        if sort not in self._orders:
+            listed = self.views.order(sort) if sort else []
+            self._orders[sort] = np.array(listed, np.intp), np.flatnonzero(~self._marks(listed))
+        ranked, others = self._orders[sort]
+        return np.concatenate([ranked[::-1] if descending else ranked, others])
+
     def _decisions(self, verdicts: list[tuple[str, str, Verdict]]) -> list[Decision]:
         views, decisions = self.views, []
         checksums = views.survey.checksums(protein for protein, _, _ in verdicts)
@@ -133,7 +156,7 @@ class Desk:
         return row | {
             "suspects": self.views.suspects.get(row["protein"], []) if auditing else [],
             "decisions": [_described(*each) for each in standing],
-            "decided": self._audited(position) if auditing else position in self._decided,
+            "decided": self._audited(position) if auditing else bool(self._decided[position]),
             "seen": seen,
         }
 
@@ -149,8 +172,7 @@ class Desk:
             for protein in changed.keys() & self.views.positions.keys():
                 position, own = self.views.positions[protein], changed[protein]
                 calls = self.views.rows[position]["calls"]
-                is_done = own and all(call["class"] in own for call in calls)
-                (self._decided.add if is_done else self._decided.discard)(position)
+                self._decided[position] = bool(own) and all(call["class"] in own for call in calls)
             return self._seen
 
 

@@ -31,7 +31,7 @@ def run() -> None:
     _compare("every 20th family, 10 times as large", _larger_families(tables))
     seconds = _cpu_seconds(lambda: SpearmintClassifier(n_jobs=1).fit(found[0]))
     print(f"the whole of fit, from facts to rules: {seconds:.2f} s")
-    for copies in (1, 10, 50):
+    for copies in (1, 10):
         _scale(tables, copies)
 
 
@@ -85,11 +85,11 @@ def _scale(tables: Tables, copies: int) -> None:
     many = tables.of(np.tile(np.arange(tables.classes.shape[0]), copies))
     many = Tables(block_diag([tables.families] * copies, "csr"), many.features, many.classes)
     one, _ = best_of(1, lambda: positive_leaves(many, Growth(LEAST_RIGHT)))
-    every, _ = best_of(1, lambda: positive_leaves(many, Growth(LEAST_RIGHT), n_jobs=-1))
-    memory = ""
-    if copies <= 10:
-        tracemalloc.start()
-        positive_leaves(many, Growth(LEAST_RIGHT))
-        memory = f", {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB with the rules"
-        tracemalloc.stop()
-    print(f"{many.classes.shape[0]} entries: {one:.1f} s, {every:.1f} s on all cores{memory}")
+    every, _ = best_of(2, lambda: positive_leaves(many, Growth(LEAST_RIGHT), n_jobs=-1))
+    tracemalloc.start()
+    positive_leaves(many, Growth(LEAST_RIGHT))
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    print(
+        f"{many.classes.shape[0]} entries: {one:.1f} s, {every:.1f} s on all cores, {peak:.0f} MB"
+    )

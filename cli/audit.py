@@ -34,7 +34,7 @@ def audit(
     fact_files: options.FactFiles,
     learner: Annotated[
         str | None,
-        Option(metavar="NAME", help="[default: spearmint for keywords, otherwise as for learn]"),
+        Option(metavar="NAME", help="[default: spearmint for keywords, transfer for classes]"),
     ] = None,
     rules: Annotated[
         Path | None,
@@ -92,7 +92,7 @@ def audit(
 
         has_classes = contract.CLASS in kb.relations
         on_keywords = target.startswith("keyword") if target else not has_classes
-        name = learner or ("spearmint" if on_keywords else "tilde")
+        name = learner or ("spearmint" if on_keywords else "transfer")
         estimator = make_learner(name, **running | {"random_state": seed} | learning)
         quieten_fits()
         suspects = auditing.audit(

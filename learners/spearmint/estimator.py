@@ -15,7 +15,7 @@ from protlog.evaluation.groups import linked_groups
 from protlog.kb import curation
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
-from protlog.kb.labels import Labels, target_predicate
+from protlog.kb.labels import Labels, having_facts, target_predicate
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Predicate, Term, compound
@@ -34,7 +34,7 @@ from protlog.learners.task import Task, open_task
 PAPER_THRESHOLD = 0.67
 PAPER_LEAST_CONFIDENCE = 0.5
 USUAL_TESTS = ("taxon", "signature", "interpro")
-_SWITCHES = ("veto", "fragments", "hypothetical", "unreviewed")
+_SWITCHES = ("veto", "fragments", "hypothetical", "unreviewed", "unlabelled")
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +59,8 @@ class SpearmintClassifier(RuleClassifier):
         proteins.
     threshold : the confidence that a call needs; by default 0.67, or what `error_rate` gives.
     fragments, hypothetical, unreviewed : learn from such entries too.
+    unlabelled : take a protein with no class to have none, as one without an EC number is no
+        enzyme. By default nothing is known of it.
     random_state : fixes the folds of `error_rate`.
     n_jobs : the processes that share the families of a large task; -1 for one on each core.
 
@@ -87,6 +89,7 @@ class SpearmintClassifier(RuleClassifier):
         fragments: bool = False,
         hypothetical: bool = False,
         unreviewed: bool = False,
+        unlabelled: bool = False,
         exclude_classes: Sequence[str] = (),
         require: Sequence[str] = (),
         random_state: int = 0,
@@ -112,7 +115,11 @@ class SpearmintClassifier(RuleClassifier):
             trust=self.trust,
             time_limit=self.time_limit,
         ) as task:
-            labels = curation.curated(kb, task.labels, task.bias.target.predicate, self.unreviewed)
+            labels = task.labels
+            if self.unlabelled:
+                complete = having_facts(kb, task.restrictions["required_facts"])
+                labels = {p: frozenset[Term]() for p in kb.examples if p in complete} | labels
+            labels = curation.curated(kb, labels, task.bias.target.predicate, self.unreviewed)
             if not any(labels.values()):
                 raise InputError(
                     "no reviewed entry has a class to learn, and technical keywords are none. "
@@ -145,7 +152,7 @@ class SpearmintClassifier(RuleClassifier):
         }
         threshold, weights = PAPER_THRESHOLD, None
         if self.error_rate is not None:
-            tuned = self._calibrate(X, task.labels, named)
+            tuned = self._calibrate(X, task.labels, named, self.error_rate)
             threshold, weights = tuned.threshold, tuned.weights
             settings |= {"error_rate": float(self.error_rate), "seed": int(self.random_state)}
         rules = RuleList([leaf_rule(leaf, named, group, self.veto) for leaf in leaves])
@@ -192,7 +199,7 @@ class SpearmintClassifier(RuleClassifier):
         return target_predicate(self.group), list(dict.fromkeys(tests))
 
     def _calibrate(
-        self, kb: KnowledgeBase, labels: Labels, named: NamedTables
+        self, kb: KnowledgeBase, labels: Labels, named: NamedTables, error_rate: float
     ) -> calibration.Calibration:
         # Folds that spread each set of classes evenly would part orthologs more than chance does.
         groups, row = linked_groups(kb, labels), {protein: n for n, protein in enumerate(labels)}
@@ -204,11 +211,11 @@ class SpearmintClassifier(RuleClassifier):
             for fold in range(min(calibration.FOLDS, len(groups)))
         )
         tuned = calibration.calibrate(
-            named.tables, self._leaves, held_out, named.lineages, self.veto, self.error_rate
+            named.tables, self._leaves, held_out, named.lineages, self.veto, error_rate
         )
         log.info(
             f"On folds of the training proteins, a threshold of {tuned.threshold} covers "
-            f"{tuned.coverage:.1%} of their classes with at most {self.error_rate:.1%} wrong calls."
+            f"{tuned.coverage:.1%} of their classes with at most {error_rate:.1%} wrong calls."
         )
         return tuned
 

@@ -53,17 +53,17 @@ opposing_family(P, Class, Family) :-
 
 %!  objection(+P, +Class, -Confidence, -Why) is semidet.
 %
-%   For `protlog audit`: no training proteins of P's families have Class, though others do.
-%   Confidence is the Wilson bound for the largest of those families.
+%   For `protlog audit`: every family of P opposes Class. One that is new to the rules might
+%   account for it. Confidence is the Wilson bound for the largest of those families.
 
 objection(P, Class, Confidence, Why) :-
     class_prior(Class, _),
-    \+ ( in_family(P, Other), family(Other, _, Classes), memberchk(Class, Classes) ),
+    forall(in_family(P, Each), opposing_family(P, Class, Each)),
     findall(Size-Family, ( in_family(P, Family), family(Family, Size, _) ), Sizes),
     lists:max_member(Members-Largest, Sizes),
     Confidence is round(1.0e4 * Members / (Members + 1.96 ** 2)) / 1.0e4,
-    format(atom(Why), 'no training protein of its families has that, and ~w alone has ~d of them',
-           [Largest, Members]).
+    format(atom(Why), 'none of the ~d training proteins of ~w is, nor any in its other families',
+           [Members, Largest]).
 
 grounds(P, Class, Ground) :-
     proposals(P, Proposals),

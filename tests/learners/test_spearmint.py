@@ -222,6 +222,12 @@ def test_classes_of_a_hierarchy_grouped_by_background_knowledge(write):
     }
 
 
+def test_proteins_without_a_class_can_count_against_it():
+    kb = entries(**several("a", 9, "interpro:f class:1.1.1.1"), inactive="interpro:f")
+    assert learned(kb, veto=False) == [("1.1.1.1", ["f"], 9, wilson(9, 9))]
+    assert learned(kb, veto=False, unlabelled=True) == [("1.1.1.1", ["f"], 10, wilson(9, 10))]
+
+
 def test_the_order_of_the_facts_changes_nothing():
     kb = random_entries(4)
     backwards = KnowledgeBase(kb.symbols, {name: rows[::-1] for name, rows in kb.relations.items()})

@@ -5,7 +5,8 @@
 %   Result sums up the values of Variable, one for each distinct solution of Goal.
 
 aggregate(Function, Goal, Variable, Result) :-
-    findall(Variable-Goal, Goal, Found),
+    % Variables that a solution leaves unbound must not make it differ from its repeats.
+    findall(Variable-Goal, ( Goal, numbervars(Variable-Goal, 0, _) ), Found),
     sort(Found, Solutions),
     pairs:pairs_keys(Solutions, Values),
     aggregate_values(Function, Values, Summary),

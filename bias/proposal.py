@@ -219,7 +219,8 @@ class _Writer:
             )
             few = column.kind == "name" or len(column.values) <= _MOST_WHOLE_CONSTANTS
             is_constant = column.kind in ("name", "whole") and shared and few and column.repeats
-            if is_constant:
+            # Where a number is an amount and not a code, thresholds serve better.
+            if is_constant and (column.kind == "name" or self._things or len(column.values) <= 2):
                 others = limit if set(self._things) - {column} else ""
                 yield f"rmode({others}{self._literal({column: '#'})})."
             is_number = column.kind in ("whole", "real") and not column.is_link

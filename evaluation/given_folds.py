@@ -35,7 +35,12 @@ class _Entry(NamedTuple):
 
 
 def given_folds(source: str, kb: KnowledgeBase, labels: Labels) -> list[Fold]:
-    """`source` is a file, a folder or a predicate's name. An example in no fold is left out."""
+    """`source` is a file, a folder or a predicate's name.
+
+    An example that a file does not list is left out. One without a fact of the predicate is always
+    learned from, as in ACE.
+    """
+    from_facts = not Path(source).exists() and Predicate(source, 2) in kb.relations
     exact = {plain_text(each): each for each in labels}
     # Prolog files often hold ids in lower case and without punctuation.
     loose: dict[str, list[Term]] = {}
@@ -43,7 +48,9 @@ def given_folds(source: str, kb: KnowledgeBase, labels: Labels) -> list[Fold]:
         loose.setdefault(heading_key(text), []).append(example)
     fold_of: dict[Term, str] = {}
     unknown = []
-    for text, fold, *place in _entries(source, kb):
+    stated = kb.facts(Predicate(source, 2)) if from_facts else ()
+    entries = [_Entry(plain_text(example), plain_text(fold)) for example, fold in stated]
+    for text, fold, file, line in entries or _entries(Path(source)):
         alike = loose.get(heading_key(text), []) if text[:1].isalpha() else []
         if text not in exact and len(alike) != 1:
             unknown.append(text)
@@ -51,9 +58,10 @@ def given_folds(source: str, kb: KnowledgeBase, labels: Labels) -> list[Fold]:
             fold_of.setdefault(example := exact[text] if text in exact else alike[0], fold) != fold
         ):
             message = f"{text} is in the folds {fold_of[example]} and {fold}. Keep one."
-            raise InputError(message, *place)  # type: ignore[arg-type]
+            raise InputError(message, file, line)
     names = sorted(set(fold_of.values()), key=lambda name: (len(name), name))
-    if len(names) < 2:
+    members = [each for each in labels if from_facts or each in fold_of]
+    if not names or len(set(map(fold_of.get, members))) < 2:
         raise InputError(
             f"this puts labelled examples, such as {next(iter(exact))}, in {len(names)} folds. "
             "It needs their ids, and at least two folds.",
@@ -62,29 +70,24 @@ def given_folds(source: str, kb: KnowledgeBase, labels: Labels) -> list[Fold]:
     if unknown:
         message = f"{len(unknown)} ids, such as {unknown[0]}, are not labelled examples: skipped"
         log.warning(located(message, source))
-    if left_out := len(labels) - len(fold_of):
+    if left_out := len(labels) - len(members):
         log.warning(located(f"{left_out} of {len(labels)} examples have no fold: left out", source))
-    members = [each for each in labels if each in fold_of]
     return [
         Fold(
             name,
-            [each for each in members if fold_of[each] != name],
-            [each for each in members if fold_of[each] == name],
+            [each for each in members if fold_of.get(each) != name],
+            [each for each in members if fold_of.get(each) == name],
         )
         for name in names
     ]
 
 
-def _entries(source: str, kb: KnowledgeBase) -> Iterator[_Entry]:
-    path = Path(source)
+def _entries(path: Path) -> Iterator[_Entry]:
     if path.is_dir():
         for file in sorted(path.glob("[!.]*")):
             for number, line in enumerate(read_lines(file), 1):
-                if line.strip():
+                if line.strip(" \t."):
                     yield _Entry(re.split(r":?\s", f"{line.strip()} ")[0], file.stem, file, number)
-    elif not path.exists() and Predicate(source, 2) in kb.relations:
-        for example, fold in kb.facts(Predicate(source, 2)):
-            yield _Entry(plain_text(example), plain_text(fold))
     else:
         yield from _table(path)
 

@@ -151,7 +151,9 @@ def learn(
             held_out = [index for index, key in enumerate(keys) if key in validation]
             _add_hmc(learned, source, list(task.labels.values()), task.hierarchy, options, held_out)
     # Outside protein annotation, a lone TILDE tree always answers.
-    has_proteins = contract.PROTEIN in kb.relations or task.bias.target.predicate == contract.CLASS
+    target = task.bias.target
+    is_usual = (target.predicate, target.key_type) == (contract.CLASS, "protein")
+    has_proteins = contract.PROTEIN in kb.relations or is_usual
     always = options.learner == "tilde" and not (has_proteins or task.hierarchy.edges)
     always = always or task.bias.is_regression
     context = context_of(task, learned.literals, sources)

@@ -54,14 +54,15 @@ def open_task(
     Without `labels_needed`, proteins with no classes at all are taken to share one.
     """
     bias = bias or Bias("")
-    if target and target_predicate(target) != bias.target.predicate:
-        named = Target(target_predicate(target), (0,), bias.target.key_types[:1] or (None,))
-        bias = replace(bias, target=named)
     with Session(trust, time_limit) as session:
         session.load_text(bias.background, bias.file, "program")
         session.load_files(background, "program")
-        if bias.file:
-            bias = with_plain_target(keyed_bias(bias, kb, session), kb, session)
+        bias = keyed_bias(bias, kb, session) if bias.file else bias
+        if target and target_predicate(target) != bias.target.predicate:
+            named = Target(target_predicate(target), (0,), bias.target.key_types[:1] or (None,))
+            bias = replace(bias, target=named, euclids=[])
+        else:
+            bias = with_plain_target(bias, kb, session)
         if bias.aggregates and AGGREGATE not in session.definitions():
             session.load_files(AGGREGATE_CLAUSES, "program")
         session.declare({*contract.ARGUMENTS, *kb.relations, bias.target.predicate})
@@ -153,7 +154,7 @@ def _target_pairs(bias: Bias, database: Database) -> list[tuple[Term, ...]]:
         if target.predicate == contract.CLASS:
             hint = " Give --labels to `protlog facts`, or name another target in the bias."
         message = f"there are no {target.predicate} facts to learn from.{hint}"
-        if bias.has_models and not target.place and not bias.euclids:
+        if bias.has_models and target.answers and not target.place:
             classes = " or ".join(map(plain_text, bias.settings.classes))
             message = f"no model holds the fact {classes}. Name the classes in classes([...])."
         raise InputError(message, *(target.place or ()))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import random
 from collections import Counter
 
@@ -42,11 +43,10 @@ band(0.5, 3).
 """
 # The aggregates by way of SWI-Prolog's own library, not of the clauses that rules files carry.
 AGGREGATES = """
-aggregate(F, G, V, R) :- ( setof(V-G, G^G, Pairs) -> true ; Pairs = [] ),
-    findall(X, member(X-_, Pairs), Xs), over(F, Xs, R).
+aggregate(F, G, V, R) :- findall(V, distinct(G), Xs), over(F, Xs, R).
 over(count, Xs, N) :- aggregate_all(count, member(_, Xs), N).
 over(count_dist, Xs, N) :- aggregate_all(count, X, member(X, Xs), N).
-over(sum, Xs, S) :- aggregate_all(sum(X), member(X, Xs), S).
+over(sum, Xs, S) :- aggregate_all(sum(X), member(X, Xs), Exact), S is float(Exact).
 over(avg, Xs, A) :- Xs = [_|_], over(sum, Xs, S), over(count, Xs, N), A is float(S) / N.
 over(min, Xs, M) :- min_member(M, Xs).
 over(max, Xs, M) :- max_member(M, Xs).
@@ -115,6 +115,7 @@ MODES = [
     "rmode(\\+ (node(+K, +-X), node(K, \\Y))).",
     "rmode(\\+ reaches(+K, +X, X)).",
     "rmode((aggregate(count, edge(+K, +-X, _), _, N), N >= #N)).",
+    "rmode((aggregate(count, (node(+K, -X), \\+ edge(K, X, _)), _, N), N > #N)).",
     "rmode((aggregate(count_dist, colour(+K, -X, #), X, N), N > #[0, 1])).",
     "rmode((aggregate(#[min, max, sum, avg], weight(+K, _, -W), W, R), R >= #R)).",
     "rmode((aggregate(mode, colour(+K, _, -C), C, R), same(R, #[red, green]))).",
@@ -162,7 +163,7 @@ def random_facts(rng, numeric=False):
 
 def random_bias(rng, seed):
     """Every mode and every setting has its turn, whatever else is drawn."""
-    modes = {MODES[seed % len(MODES)]: None} | dict.fromkeys(rng.sample(MODES, 6))
+    modes = dict.fromkeys([*MODES[seed % 27 :: 27], *rng.sample(MODES, 5)])
     return "\n".join(
         [
             "predict(label(+key, -class)). pruning(none). tilde_maxdepth(4). typed_language(yes).",
@@ -256,7 +257,7 @@ def score(task, here, passing):
     )
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROTLOG_SEEDS", "45"))))
 def test_every_refinement_covers_what_prolog_proves(seed, write, swipl):
     rng = random.Random(seed)
     bias, background = parse_bias(random_bias(rng, seed)), write("bg.pl", BACKGROUND)

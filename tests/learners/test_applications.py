@@ -171,6 +171,19 @@ def test_alephs_three_files(write):
     assert model.predict(kb.select("abcd")).tolist() == ["true", "true", "false", "false"]
 
 
+def test_a_target_named_class_always_answers_outside_protein_annotation(learn, tmp_path):
+    facts = "class(1, a). class(2, a). class(3, b). p(1). p(2). p(3)."
+    _, text = learn(facts, "predict(class(+k, -c)). rmode(p(+K)).")
+    assert calls(text, tmp_path / "app.kb") == dict.fromkeys("123", "a")
+
+
+def test_a_rules_file_counts_a_repeated_fact_once(learn, tmp_path):
+    facts = "t(1, a). t(2, a). t(3, b). t(4, b). p(1, x). p(1, x). p(2, x). "
+    facts += "p(3, x). p(3, y). p(4, x). p(4, y)."
+    _, text = learn(facts, "predict(t(+k, -c)). aggcondition(count, p(+K, _), _, >=, [2]).")
+    assert calls(text, tmp_path / "app.kb") == dict(zip("1234", "aabb", strict=True))
+
+
 def test_a_generator_samples_each_nodes_own_examples(learn):
     """The no side's first example is 3, so its constant is offered there and not at the root."""
     kinds = "aabbcc"
@@ -255,7 +268,8 @@ def test_folds_from_a_table_or_from_facts(write, text):
     kb = load_facts(write("f.pl", "testid(ya_1, 1). testid(b, 2). testid(c, 1)."))
     labels = dict.fromkeys(["ya_1", "b", "c", "d"], frozenset("p"))
     folds = given_folds(str(write("folds.csv", text)) if text else "testid", kb, labels)
-    assert folds == [("1", ["b"], ["ya_1", "c"]), ("2", ["ya_1", "c"], ["b"])]
+    rest = [] if text else ["d"]
+    assert folds == [("1", ["b", *rest], ["ya_1", "c"]), ("2", ["ya_1", "c", *rest], ["b"])]
 
 
 def test_folds_from_a_folder_must_not_overlap(write, tmp_path):

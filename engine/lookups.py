@@ -63,7 +63,7 @@ class AskedLookup(Lookup):
         self._asked, _, self._slots = rows.group(np.concatenate([self._asked, fresh]))
 
 
-@njit(cache=True, nogil=True)
+@rows.inlined
 def mixed(hashed: int, code: int) -> int:
     """A hash with one more column. Codes that are close stay close, and so in the cache."""
     return hashed * 0x9E3779B1 + code + (code >> 12)

@@ -7,7 +7,7 @@ from protlog.kb.symbols import Codes
 
 _FIRST_SIZE = 4096
 
-inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+inlined = njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """For helpers that allocate nothing. Counting references to their arrays would slow them 5x."""
 
 

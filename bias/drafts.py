@@ -32,6 +32,11 @@ class Value(NamedTuple):
 Values = dict[str, Value]
 """By the name of the declaration's variable."""
 
+Ways = dict[tuple[Value, ...], tuple[Value, ...]]
+"""Each choice of values for a conjunction's variables, with all that the test has made by then."""
+
+Memo = dict[object, Ways]
+
 
 @dataclass(eq=False, slots=True)
 class Draft:
@@ -78,8 +83,13 @@ class _Hole(NamedTuple):
 class Filler:
     """Follows ACE's order: the leftmost argument varies slowest, and newer inputs come first."""
 
-    def __init__(self, conjunction: Conjunction, bias: Bias, lenient: bool = False) -> None:
-        """If `lenient`, a predicate without a declared type takes any."""
+    def __init__(
+        self, conjunction: Conjunction, bias: Bias, lenient: bool, memos: dict[object, Memo]
+    ) -> None:
+        """If `lenient`, a predicate without a declared type takes any.
+
+        Through `memos`, conjunctions that differ only in their predicates share their work.
+        """
         self.conjunction = conjunction
         self._bias, self._lenient = bias, lenient
         self._sharing = bias.settings.intra_literal_sharing == "yes"
@@ -92,6 +102,8 @@ class Filler:
             hole.type for plan in self._plans for hole in plan if hole.mode != OUTPUT
         }
         """The types of the query's variables that make a difference to it."""
+        kind = *map(tuple, self._plans), *conjunction.slots.items(), *conjunction.groups.items()
+        self._memo = memos.setdefault((*self._names, *kind), {})
 
     def takes(self, of_type: Type) -> bool:
         wanted = self.input_types
@@ -106,6 +118,28 @@ class Filler:
         needed: Sequence[Value] = (),
     ) -> list[Draft]:
         """`known` are the query's variables. If any are `needed`, one of them must be used."""
+        key = draft.made, known, *needed, *map(generated.get, self.conjunction.generators)
+        # Only the steps to an rmode are many and alike, and those bind nothing but the keys.
+        ways = self._memo.get(key) if needed else None
+        if ways is None:
+            ways = self._ways(draft, known, bound, generated, needed)
+            if needed:
+                self._memo[key] = ways
+        drafts = []
+        for chosen, made in ways.items():
+            if not (longer := draft.longer.get((self.conjunction, chosen))):
+                longer = draft.longer[self.conjunction, chosen] = self._build(draft, chosen, made)
+            drafts.append(longer)
+        return drafts
+
+    def _ways(
+        self,
+        draft: Draft,
+        known: tuple[Value, ...],
+        bound: Values,
+        generated: Mapping[Generator, Choices],
+        needed: Sequence[Value],
+    ) -> Ways:
         existing = known + draft.introduced
         starts = [bound]
         for members, source in self.conjunction.groups.items():
@@ -116,27 +150,21 @@ class Filler:
                 for row in rows
                 if isinstance(row, tuple)
             ]
-        drafts: dict[Draft, None] = {}
+        ways: Ways = {}
         for plan in self._plans:
             # The values so far, what has been made, and how much of that came before this literal.
             states = [(start, draft.made, 0) for start in starts]
-            last_input = [hole for hole in plan if hole.mode != OUTPUT][-1:] if needed else []
             for hole in plan:
                 states = [
                     after
                     for state in states
                     for after in self._options(hole, *state, existing, len(draft.made), generated)
                 ]
-                if last_input and hole is last_input[0]:  # the rest need not be filled in vain
-                    states = [s for s in states if any(each in s[0].values() for each in needed)]
             for values, made, _ in states:
                 chosen = tuple(map(values.__getitem__, self._names))
                 if not needed or any(each in chosen for each in needed):
-                    key = self.conjunction, chosen
-                    if not (longer := draft.longer.get(key)):
-                        longer = draft.longer[key] = self._build(draft, chosen, made)
-                    drafts[longer] = None
-        return list(drafts)
+                    ways.setdefault(chosen, made)
+        return ways
 
     def _holes(self, literal: Compound, inside: tuple[int, ...]) -> Iterator[list[list[_Hole]]]:
         """For each goal in a literal, its holes under each of the types that it may have."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from protlog.bias.drafts import Draft, Filler, Type, Value, Values
+from protlog.bias.drafts import Draft, Filler, Memo, Type, Value, Values
 from protlog.bias.modes import AutoLookahead, Generator, Lookahead, Rmode, key_mark
 from protlog.bias.patterns import Constraints, matches
 from protlog.bias.reader import Bias
@@ -85,7 +85,10 @@ class Refiner:
         self._constants = {generator: generate(generator) for generator in bias.generators}
         self.per_node = any(map(callable, self._constants.values()))
         self._constraints = Constraints(bias.constraints, generate)
-        self._fillers = {each: Filler(each, bias, each is bias.root) for each in bias.conjunctions}
+        memos: dict[object, Memo] = {}
+        self._fillers = {
+            each: Filler(each, bias, each is bias.root, memos) for each in bias.conjunctions
+        }
         keys = tuple(map(Typed, bias.target.key_variables, bias.key_types))
         self._keys = {key_mark(n).name: Value(*each) for n, each in enumerate(keys)}
         # In the models format the key is ours, and no mode may take it as an input.

@@ -157,7 +157,7 @@ rule_row(Session, Clause, Names, Line, [Id, TreeText, Title, Right, Seen, Confid
     ;   Right = none,
         Seen = none
     ),
-    words(Session, test(P, Outcome, Body), Words).
+    words(Session, Names, test(P, Outcome, Body), Words).
 
 conclusion(_, Outcome, Support, 'Class X, for any candidate X', Support) :-
     var(Outcome).
@@ -196,12 +196,12 @@ parent_among(Session, Counts, Class-_) :-
 %   again is a blank, "...".
 
 test_words(Session, Tests, Words) :-
-    maplist(words(Session), Tests, Words).
+    maplist(words(Session, []), Tests, Words).
 
-words(Session, Test, Words) :-
-    findall(Found, once(binding_words(Session, Test, Found)), [Words]).
+words(Session, Names, Test, Words) :-
+    findall(Found, once(binding_words(Session, Names, Test, Found)), [Words]).
 
-binding_words(Session, test(P, Class, Body), Words) :-
+binding_words(Session, Names, test(P, Class, Body), Words) :-
     flat_goals(Body, All),
     partition(is_bound, All, Bounds, Stated),
     ignore(P = it),
@@ -210,8 +210,9 @@ binding_words(Session, test(P, Class, Body), Words) :-
     partition(bounds_one_of(Goals), Bounds, Own, Free),
     term_variables(Own, Bounded),
     maplist(bounds_of(Own), Bounded, Ranges),
-    term_singletons(Goals-Own, Singletons),
     Bounded = Ranges,
+    maplist(name_variable, Names),
+    term_singletons(Goals-Free, Singletons),
     maplist(=('...'), Singletons),
     term_variables(Goals-Free, Shared),
     letters(Shared, 0'A),
@@ -263,9 +264,17 @@ bounds_of(Bounds, Variable, bounds(Limits)) :-
             ( member(Bound, Bounds), Bound =.. [Operator, Other, Limit], Other == Variable ),
             Limits).
 
+% In brackets, or A would be taken for the class of that name.
+name_variable(Name = Variable) :-
+    (   var(Variable),
+        \+ sub_atom(Name, 0, _, _, '_')
+    ->  format(atom(Variable), '<~w>', [Name])
+    ;   true
+    ).
+
 letters([], _).
 letters([Variable|Variables], Code) :-
-    char_code(Variable, Code),
+    format(atom(Variable), '<~c>', [Code]),
     Next is Code + 1,
     letters(Variables, Next).
 
@@ -277,7 +286,7 @@ condition_text(Session, Goal, Text) :-
     !.
 condition_text(Session, Goal, Text) :-
     (   Goal = (\+ Inner)
-    ->  words(Session, test(_, _, Inner), Parts),
+    ->  words(Session, [], test(_, _, Inner), Parts),
         atomic_list_concat(Parts, ' and ', Denied),
         atom_concat('it is not so that ', Denied, Text)
     ;   Goal =.. [Operator, Left, Right],

@@ -1,5 +1,6 @@
 """GAF 2.2, the Gene Ontology's format for annotations."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -33,6 +34,8 @@ _DATABASES = {
     "HAMAP": r"MF_\d{5}",
 }
 
+log = logging.getLogger(__name__)
+
 
 def write_gaf(
     rows: Iterable[Prediction],
@@ -47,20 +50,22 @@ def write_gaf(
     ontology = Hierarchy([*survey.hierarchy.edges, *survey.texts("is_a")])
 
     @cache
-    def aspect_and_relation(term: str) -> tuple[str, str]:
+    def aspect_and_relation(term: str) -> tuple[str, str] | None:
         if not GO_ID.fullmatch(term):
             raise InputError(f"a GAF holds only GO terms, and {term} is not one. Use tsv.")
-        for ancestor in filter(ontology.lineage(term).__contains__, _RELATIONS):
-            return _RELATIONS[ancestor]
-        message = f"{term} leads to no root of GO, so its aspect is unknown."
-        raise InputError(f"{message} Learn from facts that were made with --go.")
+        lineage = ontology.lineage(term)
+        return next((_RELATIONS[each] for each in _RELATIONS if each in lineage), None)
 
+    rootless: set[str] = set()
     header = f"!gaf-version: 2.2\n!generated-by: {author}\n!date-generated: {today}\n"
     for own, proof in with_proofs((row for row in rows if row.class_), survey):
         database, protein = _split(own[0].protein, author)
         name = spreadsheet_text(" ".join(survey.descriptions.get(own[0].protein, "").split()))
         for row in own:
-            aspect, relation = aspect_and_relation(row.class_)
+            if not (found := aspect_and_relation(row.class_)):
+                rootless.add(row.class_)
+                continue
+            aspect, relation = found
             by_rule = row.rule != BY_CURATOR
             code = "IEA" if not reviewed else "ISM" if by_rule else "RCA"
             grounds = ",".join(_grounds(row, proof)) if by_rule else ""
@@ -68,6 +73,13 @@ def write_gaf(
             cells += [aspect, name, "", "protein", f"taxon:{settings.taxon}", f"{today:%Y%m%d}"]
             out.write(header + "\t".join([*cells, author, "", ""]) + "\n")
             header = ""  # which waits for a first row, so that a refusal prints nothing
+    if rootless:
+        problem = f"{len(rootless)} terms, such as {min(rootless)}, lead to no root of GO"
+        remedy = "Learn from facts that were made with a --go that has them."
+        if header:
+            raise InputError(f"{problem}, so their aspect is unknown. {remedy}")
+        log.warning(f"{problem}, and are left out. {remedy}")
+        out.write(f"!Left out, as their aspect is unknown: {' '.join(sorted(rootless))}\n")
     out.write(header)
 
 

@@ -18,6 +18,7 @@ function boundOf(comparison, text) {
 const boundWords = ({ sign, limit }) => `${COMPARISONS[sign]} ${limit}`;
 
 function inWords(text) {
+  if (/^[-\d.e]+ is [-\d.e*/+() ]+$/.test(text)) return text.replace(" is ", " = ").replaceAll("*", " × ");
   const [, held, denied] = text.match(/^(.*), but (.*) is false$/) ?? [];
   return COMPARISON.test(denied) ? `${held}, but the test needs ${boundWords(boundOf(denied, held))}` : text;
 }

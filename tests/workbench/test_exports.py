@@ -150,6 +150,8 @@ def test_what_a_format_cannot_hold_is_refused(survey):
         written(write_gaf, [Prediction("k1", "G")], survey, settings)
     with pytest.raises(InputError, match="aspect is unknown"):
         written(write_gaf, [Prediction("k1", "GO:0000001")], survey, settings)
+    mixed = [Prediction("k1", "GO:0000001"), Prediction("k1", "GO:0016301")]
+    assert written(write_gaf, mixed, survey, settings).endswith("unknown: GO:0000001\n")
     with pytest.raises(InputError, match="no blank in an id"):
         written(write_cafa, [Prediction("k1", "Cell wall", confidence=1)])
     for format_, remedy in {"gaf": "--taxon", "gff3": "--into", "labels": "--review"}.items():

@@ -79,7 +79,10 @@ def serve(
         survey = Survey(annotator)
         decisions = open_review(review or _beside(files[0]), survey, create=True)
         desk = Desk(Views(survey, title_of(files)), decisions)
-        opener, name = partial(open_pasted, rules, shared, settings), curator or getpass.getuser()
+        opener, name = (
+            partial(open_pasted, survey.rules_file, shared, settings),
+            curator or getpass.getuser(),
+        )
         site = app.make_app(desk, access, opener, name, ExportSettings(genome), time_limit)
         log.info(f"Decisions are kept in {decisions.path}. Ctrl-C stops the server. Open")
         print(app.address_of(listener, access), flush=True)

@@ -5,8 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from protlog.engine import bridge
@@ -101,19 +105,30 @@ class Survey:
         return float(found[0])
 
     @cached_property
+    def _rules_text(self) -> str:
+        rules = self.annotator.rules
+        return rules.text if isinstance(rules, RulesText) else read_text(rules)
+
+    @cached_property
     def digest(self) -> str:
         """Tells one rules file from another."""
-        rules = self.annotator.rules
-        return _digest(rules.text if isinstance(rules, RulesText) else read_text(rules))
+        return _digest(self._rules_text)
 
-    @property
-    def rules_file(self) -> FilePath:
-        return _on_disk([self.annotator.rules])[0]
+    @cached_property
+    def rules_file(self) -> Path:
+        """A copy, which stays as it is if the rules are learned anew while a server runs."""
+        folder = tempfile.mkdtemp(prefix="protlog-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        (copy := Path(folder, "rules.pl")).write_text(self._rules_text, "utf-8")
+        return copy
 
     @property
     def fact_files(self) -> list[FilePath]:
         facts = self.annotator.facts
-        return _on_disk(facts if isinstance(facts, list | tuple) else [facts])
+        sources: list[Any] = list(facts) if isinstance(facts, list | tuple) else [facts]
+        if not all(isinstance(each, str | os.PathLike) for each in sources):
+            raise InputError("this needs the facts as files. Save them first.")
+        return sources
 
     def texts(self, name: str) -> list[tuple[str, str]]:
         """The facts of a predicate of two arguments."""
@@ -189,9 +204,3 @@ def _fluent(sentence: str) -> str:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _on_disk(sources: Iterable[Any]) -> list[FilePath]:
-    if not all(isinstance(each, str | os.PathLike) for each in sources):
-        raise InputError("this needs the rules and the facts as files. Save them first.")
-    return list(sources)

@@ -202,7 +202,7 @@ class Review:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db
         except sqlite3.Error as error:
-            message = f"cannot use this as a review: {error}. Check the file, or name another."
+            message = f"cannot use this as a review: {error}. Name another file with --review."
             raise InputError(message, self.path) from error
 
 

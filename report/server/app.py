@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -93,7 +94,9 @@ def address_of(listener: socket.socket, access: Access) -> str:
     host = (
         socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     )
-    return f"http://{host}:{port}/" + (f"?token={access.token}" if access.token else "")
+    return f"http://{host}:{port}/" + (
+        f"?token={quote(access.token, safe='')}" if access.token else ""
+    )
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:

@@ -4,6 +4,16 @@ predict(dmuta(+mol, -class)).
 % There are few molecules and many thresholds, so prune harder than usual.
 confidence_level(0.05).
 
+typed_language(yes).
+type(logp(mol, logp)).
+type(lumo(mol, lumo)).
+type(benzene(mol, group)).
+type(ring_size_6(mol, group)).
+type(ring_size_5(mol, group)).
+type(nitro(mol, group)).
+type(methyl(mol, group)).
+type(potency(mol, weight, weight, score)).
+
 rmode((logp(+M, -X), X >= #X)).
 rmode((lumo(+M, -X), X >= #X)).
 

@@ -14,7 +14,7 @@ from protlog.engine.database import Database
 from protlog.engine.templates import Choices
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.terms import Predicate, Var, plain_text, variables
+from protlog.kb.terms import Predicate, Term, Var, plain_text, variables
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,14 @@ def check_bias(bias: Bias, database: Database) -> Bias:
     if bias.types and not bias.typed:
         log.info("note: the type/1 declarations have no effect without typed_language(yes).")
     return _without_absent(bias, database)
+
+
+def note_numbered_examples(bias: Bias, example: Term) -> None:
+    if isinstance(example, int) and not (bias.typed or bias.has_models):
+        log.info(
+            "note: the examples' ids are numbers, and without types a test may take any other "
+            "number for one. Add typed_language(yes) and a type/1 for each predicate."
+        )
 
 
 def _bad_goals(bias: Bias, database: Database) -> Iterator[InputError]:

@@ -25,7 +25,7 @@ INPUT, OUTPUT, DIFFERENT = "+", "-", "\\"
 
 _MODE = re.compile(r"(?=.)\+?-?\\?")
 _LIKE_AN_ID = re.compile(r"GO|[A-Z]{2,}\d{4,}")
-_OWN_NAMES = re.compile(r"^_(?:([A-Z][a-z]+)\d*_|\d+(?=_))")
+_OWN_NAME = re.compile(r"^_(?:([A-Z][a-z]+)_$|\d+(?=_$))")  # _Result_ is Result, and _7_ is _
 _SUMS = frozenset((*COMPARISONS, "is", "+", "-", "*", "/"))  # where -X is a negative number
 _GENERATOR_OPTIONS = ("vars", "models", "subst", "min", "preprocessing")
 _GENERATOR_FORMS = "#(Variable: Goal, Test) or #(Examples*Answers*Variable: Goal, Test)"
@@ -88,9 +88,11 @@ class Rmode:
         def written(variable: Var) -> Var:
             if variable in (*conjunction.slots, *grouped):
                 return Var("#")
+            if variable == key_mark():
+                return Var("Model")
             mode = "" if variable in marked else conjunction.modes.get(variable, "")
             marked.add(variable)
-            return Var(mode + _OWN_NAMES.sub(r"\1", variable.name))
+            return Var(mode + _OWN_NAME.sub(r"\1", variable.name))
 
         return ", ".join(term_text(map_variables(each, written)) for each in conjunction.literals)
 

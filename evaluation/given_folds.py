@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from protlog.evaluation.folds import Fold
 from protlog.kb.errors import InputError, located
@@ -103,5 +104,6 @@ def _table(path: Path) -> Iterator[_Entry]:
             message = "which column is the fold? Add a header with the columns id and fold."
             raise InputError(message, path, row.line)
         if row.cell(fold) not in MISSING and row.cells != (header and header.cells):
-            whole = _WHOLE_NUMBER.fullmatch(row.cell(fold))
-            yield _Entry(row.cell(example), whole[1] if whole else row.cell(fold), path, row.line)
+            name = normalize("NFKC", row.cell(fold))
+            whole = _WHOLE_NUMBER.fullmatch(name)
+            yield _Entry(row.cell(example), whole[1] if whole else name, path, row.line)

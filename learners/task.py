@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from protlog.bias.checks import check_bias
+from protlog.bias.checks import check_bias, note_numbered_examples
 from protlog.bias.goals import AGGREGATE, AGGREGATE_CLAUSES
 from protlog.bias.implied import with_plain_target
 from protlog.bias.models import keyed_bias
@@ -85,6 +85,8 @@ def open_task(
             }
         if not labels:
             raise InputError("no labelled example is left to learn from. Exclude or require less.")
+        if bias.rmodes:
+            note_numbered_examples(bias, next(iter(labels)))
         titled = (name for name, _ in kb.facts(contract.LABEL))
         hierarchy = hierarchy_for(labels.values(), Hierarchy.of(kb), titled)
         restrictions = {"excluded_classes": exclude_classes, "required_facts": require}

@@ -83,10 +83,13 @@ def listen(host: str, port: int) -> socket.socket:
     """Take the port before any slow step, so that a busy one is known at once."""
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address[:2], family=family)
+        listener = socket.create_server(address[:2], family=family)
     except OSError as error:
         reason = (error.strerror or str(error)).partition(" (")[0].lower()
         raise InputError(f"cannot listen on {host}:{port}: {reason}. Try another --port.") from None
+    # Otherwise each answer on a connection that is kept open waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket, access: Access) -> str:

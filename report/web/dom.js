@@ -58,7 +58,8 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 const percent = (part, whole) => (whole ? `${Math.floor((100 * part) / whole + 1e-9)}%` : "");
 // Rounded down, so that 0.749 is not shown as reaching 0.75.
 const decimals = (value) => (Math.floor(value * 100 + 1e-9) / 100).toFixed(2);
-const sentence = (text) => text.replace(/^[a-z]+(?= ["a-z]|:)/, (w) => w[0].toUpperCase() + w.slice(1));
+const sentence = (text) =>
+  text.replace(/^[a-z]+(?= ["a-z]|:)/, (w) => w[0].toUpperCase() + w.slice(1));
 
 const INTERPRO = "https://www.ebi.ac.uk/interpro/entry";
 const DATABASES = [
@@ -109,8 +110,26 @@ function table(headings, rows, style = "") {
   return h(
     `table${style}`,
     {},
-    h("thead", {}, h("tr", {}, headings.map((each, at) => cell("th", each.replace("#", ""), at)))),
-    h("tbody", {}, rows.map((row) => h("tr", {}, row.map((each, at) => cell("td", each, at))))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((each, at) => cell("th", each.replace("#", ""), at)),
+      ),
+    ),
+    h(
+      "tbody",
+      {},
+      rows.map((row) =>
+        h(
+          "tr",
+          {},
+          row.map((each, at) => cell("td", each, at)),
+        ),
+      ),
+    ),
   );
 }
 
@@ -124,16 +143,28 @@ function select(label, choices, chosen, onchange) {
 }
 
 function searchBox(placeholder, value, onsearch) {
-  const attributes = { type: "search", placeholder, "aria-label": placeholder, value, maxlength: 200 };
+  const attributes = {
+    type: "search",
+    placeholder,
+    "aria-label": placeholder,
+    value,
+    maxlength: 200,
+  };
   const box = h("input.search", { ...attributes, oninput: () => onsearch(box.value) });
   return box;
 }
 
-const matches = (text, search) => search.toLowerCase().split(/\s+/).every((w) => text.includes(w));
-const folded = (title, content, open = false) => h("details", { open }, h("summary", {}, title), content);
+const matches = (text, search) =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((w) => text.includes(w));
+const folded = (title, content, open = false) =>
+  h("details", { open }, h("summary", {}, title), content);
 const note = (...text) => h("p.note", {}, text);
 const panel = (title, ...content) => h("section.panel", {}, title && h("h2", {}, title), content);
-const figure = (value, label, href) => h(href ? "a.figure" : ".figure", { href }, h("b", {}, value), label);
+const figure = (value, label, href) =>
+  h(href ? "a.figure" : ".figure", { href }, h("b", {}, value), label);
 
 // A long list, of which more is built on request.
 function gradually(items, build, step = 100) {
@@ -143,7 +174,8 @@ function gradually(items, build, step = 100) {
   function extend() {
     more.remove();
     list.append(...items.slice(shown, (shown += step)).map(build));
-    if (shown < items.length) list.append(fill(more, `Show more (${count(items.length - shown)} left)`));
+    if (shown < items.length)
+      list.append(fill(more, `Show more (${count(items.length - shown)} left)`));
   }
   extend();
   return list;

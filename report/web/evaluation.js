@@ -2,7 +2,10 @@
 
 const PLOTS = {
   sweep: ["Choosing a threshold", "A higher threshold gives fewer calls, and surer ones."],
-  reliability: ["Can the confidences be trusted?", "On the diagonal, a confidence of 0.8 is right 80% of the time."],
+  reliability: [
+    "Can the confidences be trusted?",
+    "On the diagonal, a confidence of 0.8 is right 80% of the time.",
+  ],
 };
 
 pages.set("evaluation", {
@@ -14,7 +17,11 @@ pages.set("evaluation", {
     const share = (value) => `${(100 * value).toFixed(1)}%`;
     const plot = ([name, svg]) => {
       const [title, meaning] = PLOTS[name];
-      return panel(title, note(meaning), h("img", { alt: title, src: `data:image/svg+xml,${encodeURIComponent(svg)}` }));
+      return panel(
+        title,
+        note(meaning),
+        h("img", { alt: title, src: `data:image/svg+xml,${encodeURIComponent(svg)}` }),
+      );
     };
     const line = (each) => [
       link("proteins", { class: each.class }, classLabel(each.class)),
@@ -26,14 +33,25 @@ pages.set("evaluation", {
     return h(
       ".page",
       {},
-      note(`The calls against the known classes of ${counted(result.proteins, "protein")}, counting each class with its ancestors. If the rules were learned from these proteins, the figures flatter them.`),
-      h(".figures", {},
+      note(
+        `The calls against the known classes of ${counted(result.proteins, "protein")}, counting each class with its ancestors. If the rules were learned from these proteins, the figures flatter them.`,
+      ),
+      h(
+        ".figures",
+        {},
         figure(share(result.hP), "precision: called classes that are right"),
         figure(share(result.hR), "recall: known classes that are called"),
         figure(share(result.hF), "F-score"),
-        figure(share(result.prediction_rate), "of the proteins get a call")),
+        figure(share(result.prediction_rate), "of the proteins get a call"),
+      ),
       h(".plots", {}, Object.entries(result.plots).map(plot)),
-      panel("By class", table(["Class", "#Known", "#Called", "#Right", "#Precision", "#Recall"], commonest.map(line))),
+      panel(
+        "By class",
+        table(
+          ["Class", "#Known", "#Called", "#Right", "#Precision", "#Recall"],
+          commonest.map(line),
+        ),
+      ),
     );
   },
 });

@@ -5,8 +5,12 @@ async function request(path, options) {
     throw new Error("The server does not answer. Start protlog serve again, then try once more.");
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: "The server failed. See its log." }));
-  const message = Array.isArray(detail) ? detail.map((each) => `${each.loc.at(-1)}: ${each.msg}`).join("; ") : detail;
+  const { detail } = await response
+    .json()
+    .catch(() => ({ detail: "The server failed. See its log." }));
+  const message = Array.isArray(detail)
+    ? detail.map((each) => `${each.loc.at(-1)}: ${each.msg}`).join("; ")
+    : detail;
   throw Object.assign(new Error(message), { status: response.status });
 }
 

@@ -15,7 +15,12 @@ async function showPage() {
   const [name, own] = [currentPage(), ++visit];
   const query = Object.fromEntries(new URLSearchParams(location.hash.replace(/^[^?]*/, "")));
   const offered = [...pages].filter(([, page]) => page.offered?.() ?? true);
-  fill(menu, offered.map(([key, page]) => h("a", { href: route(key), "aria-current": key === name && "page" }, page.title)));
+  fill(
+    menu,
+    offered.map(([key, page]) =>
+      h("a", { href: route(key), "aria-current": key === name && "page" }, page.title),
+    ),
+  );
   onKey = null;
   fill(main, h(".page.waiting", {}, note("Working…")));
   let content;
@@ -43,7 +48,10 @@ document.addEventListener("keydown", (event) => {
   } else if (key === "/") {
     event.preventDefault();
     main.querySelector(".search")?.select();
-  } else if (onKey && /^(Arrow.*|\S| )$/.test(key) && !(key === " " && target !== document.body)) {
+  } else if (
+    onKey &&
+    (target === document.body ? /^(Arrow.*|Enter|.)$/ : /^(Arrow.*|\S)$/).test(key)
+  ) {
     event.preventDefault();
     // A key that is held down must not decide on protein after protein.
     if (!event.repeat || /^(Arrow.*|[jk])$/.test(key)) inTurn(() => press(key));
@@ -54,9 +62,14 @@ document.addEventListener("keydown", (event) => {
 function press(key) {
   if (!document.activeElement.matches(TEXT_BOXES)) return onKey?.(key);
   if (key.length === 1) document.execCommand("insertText", false, key);
+  else document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key }));
 }
 
-document.body.append(h("header", {}, h("h1", {}, "protlog"), menu), main, h("", { id: "toast", role: "status" }));
+document.body.append(
+  h("header", {}, h("h1", {}, "protlog"), menu),
+  main,
+  h("", { id: "toast", role: "status" }),
+);
 guarded(async () => {
   overview = await source.overview();
   classes = new Map(Object.entries(overview.classes));

@@ -4,7 +4,9 @@ const unpacked = new Map();
 
 function part(name) {
   if (!unpacked.has(name)) {
-    const bytes = Uint8Array.from(atob(document.getElementById(name).textContent), (each) => each.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(document.getElementById(name).textContent), (each) =>
+      each.charCodeAt(0),
+    );
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
     unpacked.set(name, new Response(stream).json());
   }
@@ -44,6 +46,9 @@ const source = {
       chosen = chosen.filter((position) => members.has(position));
     }
     if (search) chosen = chosen.filter((position) => matches(texts[position], search));
-    return { total: chosen.length, rows: chosen.slice(offset, offset + limit).map((each) => rows[each]) };
+    return {
+      total: chosen.length,
+      rows: chosen.slice(offset, offset + limit).map((each) => rows[each]),
+    };
   },
 };

@@ -20,16 +20,26 @@ function classChart() {
       fill(inner, open && level(id, depth + 1));
       opener.setAttribute("aria-expanded", open);
     };
-    const opener = below ? h("button.opener", { "aria-label": "Subclasses", onclick: () => flip() }) : h("span.opener");
+    const opener = below
+      ? h("button.opener", { "aria-label": "Subclasses", onclick: () => flip() })
+      : h("span.opener");
     const label = h(".line", {}, opener, link("proteins", { class: id }, classLabel(id)));
     label.style.paddingLeft = `${depth * 1.2}em`;
-    if (below) flip(depth === 0 && children.get(null).length <= 5 && below.length <= MOST_CHILDREN_OPEN);
+    if (below)
+      flip(depth === 0 && children.get(null).length <= 5 && below.length <= MOST_CHILDREN_OPEN);
     const amount = h("span.number", {}, count(size(id)));
-    return h("", {}, h(".chart-row", {}, label, amount, bar(size(id) / largest, depth ? ".sub" : "")), inner);
+    return h(
+      "",
+      {},
+      h(".chart-row", {}, label, amount, bar(size(id) / largest, depth ? ".sub" : "")),
+      inner,
+    );
   }
 
   function level(parent, depth) {
-    const ranked = [...(children.get(parent) ?? [])].sort((left, right) => size(right) - size(left));
+    const ranked = [...(children.get(parent) ?? [])].sort(
+      (left, right) => size(right) - size(left),
+    );
     return gradually(ranked, (id) => branch(id, depth), 40);
   }
 
@@ -39,22 +49,42 @@ function classChart() {
 pages.set("overview", {
   title: "Overview",
   async show() {
-    const { proteins, called, labelled, differing, learner, learned_from, threshold, decided } = await source.overview();
+    const { proteins, called, labelled, differing, learner, learned_from, threshold, decided } =
+      await source.overview();
     const to = (query) => route("proteins", query);
     const from = learned_from.length ? ` from ${learned_from.join(", ")}` : "";
     return h(
       ".page",
       {},
-      h(".figures", {},
+      h(
+        ".figures",
+        {},
         figure(count(proteins), "proteins", to({})),
         figure(count(called), `with a call (${percent(called, proteins)})`, to({ show: "called" })),
         figure(count(proteins - called), "without a call", to({ show: "uncalled" })),
-        labelled && figure(count(differing), `of ${count(labelled)} with a known class are called another`, to({ show: "differing" })),
-        source.live && figure(count(decided), "reviewed", to({ status: "decided" }))),
-      panel("Proteins by called class", note("A class counts the proteins of its subclasses too. Click one to list them."), classChart()),
-      note(learner && `The rules were learned by ${learner}${from}. `, `A class is called when its confidence reaches ${threshold}. `, `Rules ${overview.model}, protlog ${overview.version}.`),
+        labelled &&
+          figure(
+            count(differing),
+            `of ${count(labelled)} with a known class are called another`,
+            to({ show: "differing" }),
+          ),
+        source.live && figure(count(decided), "reviewed", to({ status: "decided" })),
+      ),
+      panel(
+        "Proteins by called class",
+        note("A class counts the proteins of its subclasses too. Click one to list them."),
+        classChart(),
+      ),
+      note(
+        learner && `The rules were learned by ${learner}${from}. `,
+        `A class is called when its confidence reaches ${threshold}. `,
+        `Rules ${overview.model}, protlog ${overview.version}.`,
+      ),
     );
   },
 });
 
-pages.set("proteins", { title: "Proteins", show: (query) => new Browser("proteins", query).show() });
+pages.set("proteins", {
+  title: "Proteins",
+  show: (query) => new Browser("proteins", query).show(),
+});

@@ -10,23 +10,31 @@ const SIGNS = { ">=": "≥", "=<": "≤" };
 function boundOf(comparison, text) {
   const [, value, sign, limit] = comparison.match(COMPARISON);
   const shown = text.match(/-?[\d.]*\d%?/g) ?? [];
-  const share = value <= 1 && shown.find((each) => each.endsWith("%") && Math.abs(parseFloat(each) - 100 * value) <= 0.51);
-  if (share) return { value: share, sign, limit: `${Number((100 * limit).toFixed(2))}%`, told: true };
+  const share =
+    value <= 1 &&
+    shown.find((each) => each.endsWith("%") && Math.abs(parseFloat(each) - 100 * value) <= 0.51);
+  if (share)
+    return { value: share, sign, limit: `${Number((100 * limit).toFixed(2))}%`, told: true };
   return { value, sign, limit, told: shown.includes(value) };
 }
 
 const boundWords = ({ sign, limit }) => `${COMPARISONS[sign]} ${limit}`;
 
 function inWords(text) {
-  if (/^[-\d.e]+ is [-\d.e*/+() ]+$/.test(text)) return text.replace(" is ", " = ").replaceAll("*", " × ");
+  if (/^[-\d.e]+ is [-\d.e*/+() ]+$/.test(text))
+    return text.replace(" is ", " = ").replaceAll("*", " × ");
   const [, held, denied] = text.match(/^(.*), but (.*) is false$/) ?? [];
-  return COMPARISON.test(denied) ? `${held}, but the test needs ${boundWords(boundOf(denied, held))}` : text;
+  return COMPARISON.test(denied)
+    ? `${held}, but the test needs ${boundWords(boundOf(denied, held))}`
+    : text;
 }
 
 function neededText(comparisons, text) {
   const bounds = comparisons.map((each) => boundOf(each, text)).filter((each) => each.told);
   const spelled = ({ value, sign, limit }) => `${value} ${SIGNS[sign] ?? sign} ${limit}`;
-  return bounds.length && ` (needed: ${bounds.map(bounds.length > 1 ? spelled : boundWords).join(", ")})`;
+  return (
+    bounds.length && ` (needed: ${bounds.map(bounds.length > 1 ? spelled : boundWords).join(", ")})`
+  );
 }
 
 // A comparison is told with the step that gave its value.
@@ -34,24 +42,39 @@ function stepList(steps) {
   const told = [];
   for (const step of steps) {
     const value = step.goal.match(COMPARISON)?.[1];
-    const giver = value && told.findLast(({ goal }) => goal.match(/[-\d.e]+(?=[,)])/g)?.includes(value));
+    const giver =
+      value && told.findLast(({ goal }) => goal.match(/[-\d.e]+(?=[,)])/g)?.includes(value));
     if (giver) giver.bounds.push(step.goal);
     else told.push({ ...step, bounds: [] });
   }
-  return h("ul.steps", {}, told.map((each) => stepItem(each)));
+  return h(
+    "ul.steps",
+    {},
+    told.map((each) => stepItem(each)),
+  );
 }
 
 function prologToggle() {
   const { classList } = document.body;
   const onchange = (event) => classList.toggle("with-prolog", event.target.checked);
-  return h("label.toggle", {}, h("input", { type: "checkbox", checked: classList.contains("with-prolog"), onchange }), " Show Prolog");
+  return h(
+    "label.toggle",
+    {},
+    h("input", { type: "checkbox", checked: classList.contains("with-prolog"), onchange }),
+    " Show Prolog",
+  );
 }
 
 function stepItem(step, style = step.kind, prefix = "") {
   const goal = step.kind === "absent" ? `\\+ ${step.goal}` : step.goal;
   const { text, bounds = [] } = step;
   const asked = h("span.faint", {}, neededText(bounds, text));
-  const line = [prefix, linked(sentence(inWords(text || goal))), asked, h("code.prolog", {}, [goal, ...bounds].join(", "))];
+  const line = [
+    prefix,
+    linked(sentence(inWords(text || goal))),
+    asked,
+    h("code.prolog", {}, [goal, ...bounds].join(", ")),
+  ];
   const inner = step.proof?.length && stepList(step.proof);
   return h(`li.${style}`, {}, inner ? folded(line, inner, true) : line);
 }
@@ -67,21 +90,35 @@ function decisionItem(decision, open, onFull) {
   const reasons = decision.proof.filter((step) => step.kind !== "context");
   const hidden = decision.failures - decision.failed.length;
   const failures = [
-    h("ul.steps", {}, decision.failed.map((each) => stepItem(each, "failed"))),
-    hidden > 0 && (onFull ? h("button.plain", { onclick: onFull }, `Show ${hidden} more`) : note(`and ${hidden} more`)),
+    h(
+      "ul.steps",
+      {},
+      decision.failed.map((each) => stepItem(each, "failed")),
+    ),
+    hidden > 0 &&
+      (onFull
+        ? h("button.plain", { onclick: onFull }, `Show ${hidden} more`)
+        : note(`and ${hidden} more`)),
   ];
   const body = [
     h("p.record", {}, "Rule ", ruleLink(String(decision.rule)), ` · ${decision.record}`),
     decision.counts && leafShares(decision),
     reasons.length ? stepList(reasons) : note("It applies when no earlier rule does."),
     context.length && folded("Further evidence", stepList(context), true),
-    decision.failures && folded(`${counted(decision.failures, "earlier test")} did not hold`, failures, onFull === null),
+    decision.failures &&
+      folded(
+        `${counted(decision.failures, "earlier test")} did not hold`,
+        failures,
+        onFull === null,
+      ),
   ];
   return h(".decision", {}, folded(decision.text, body, open));
 }
 
 function voteItem(vote) {
-  const carriers = vote.carriers.map((each) => stepItem(each, each.kind, `${counted(each.trees, "tree")}: `));
+  const carriers = vote.carriers.map((each) =>
+    stepItem(each, each.kind, `${counted(each.trees, "tree")}: `),
+  );
   const title = [`${vote.for} of ${vote.trees} trees vote for `, classLabel(String(vote.class))];
   return h(".decision", {}, folded(title, h("ul.steps", {}, carriers), true));
 }
@@ -94,7 +131,8 @@ function missItem(miss) {
 // `onFull` fetches the whole proof, and is null if this is it. Where each class is judged apart,
 // the class `first` comes first.
 function proofView(proof, onFull, first) {
-  const isFirst = (each) => String(each.tree).startsWith("candidate(") && String(each.outcome) === first;
+  const isFirst = (each) =>
+    String(each.tree).startsWith("candidate(") && String(each.outcome) === first;
   const others = proof.decisions.filter((each) => !isFirst(each));
   const main = [...proof.decisions.filter(isFirst), ...others.filter((each) => !each.aside)];
   const asides = others.filter((each) => each.aside);
@@ -107,8 +145,14 @@ function proofView(proof, onFull, first) {
     proof.learners.length > 1 && note(proof.learners.map((each) => each.text).join("; ")),
     proof.votes.map(voteItem),
     main.map((each) => decisionItem(each, true, onFull)),
-    proof.misses.length && folded("Rules that could have given it", h("ul.steps", {}, proof.misses.map(missItem)), true),
-    asides.length && folded("What else was considered", asides.map((each) => decisionItem(each, false, onFull)), !main.length && !proof.votes.length),
+    proof.misses.length &&
+      folded("Rules that could have given it", h("ul.steps", {}, proof.misses.map(missItem)), true),
+    asides.length &&
+      folded(
+        "What else was considered",
+        asides.map((each) => decisionItem(each, false, onFull)),
+        !main.length && !proof.votes.length,
+      ),
     evidenceView(proof.evidence),
   );
 }
@@ -116,18 +160,28 @@ function proofView(proof, onFull, first) {
 function evidenceView(evidence) {
   const of = (...predicates) => evidence.filter(([predicate]) => predicates.includes(predicate));
   const term = ([, id, name, share]) =>
-    h("li", {}, share !== "" && h("span.share", {}, percent(share, 1)), name, " ", linked(String(id)));
-  const list = (title, items) => items.length && [h("h4", {}, title), h("ul.terms", {}, items.map(term))];
+    h(
+      "li",
+      {},
+      share !== "" && h("span.share", {}, percent(share, 1)),
+      name,
+      " ",
+      linked(String(id)),
+    );
+  const list = (title, items) =>
+    items.length && [h("h4", {}, title), h("ul.terms", {}, items.map(term))];
   const measures = [
     ...of("mm").map(([, mass]) => `${(mass / 1000).toFixed(1)} kDa`),
     ...of("pI").map(([, point]) => `pI ${point}`),
     ...of("tm").map(([, segments]) => counted(segments, "transmembrane segment")),
   ];
   const homologs = of("blastmatchGo", "blastmatchSw").sort((left, right) => right[3] - left[3]);
-  return evidence.length && [
-    h("h3", {}, "About the protein"),
-    measures.length && h("p", {}, measures.join(" · ")),
-    list("Domains, and the terms linked to them", of("signature", "interpro")),
-    list("Terms of its close homologs", homologs),
-  ];
+  return (
+    evidence.length && [
+      h("h3", {}, "About the protein"),
+      measures.length && h("p", {}, measures.join(" · ")),
+      list("Domains, and the terms linked to them", of("signature", "interpro")),
+      list("Terms of its close homologs", homologs),
+    ]
+  );
 }

@@ -26,12 +26,23 @@ class ProteinBrowser {
     await this.load();
     onKey = (key) => this.press(key);
     const keys = this.keys().map(([key, meaning]) => h("span", {}, h("kbd", {}, key), meaning));
-    const left = h("section.browser", {}, h(".toolbar", {}, this.tools()), this.notice, this.list, this.pager, h(".keys", {}, keys));
+    const left = h(
+      "section.browser",
+      {},
+      h(".toolbar", {}, this.tools()),
+      this.notice,
+      this.list,
+      this.pager,
+      h(".keys", {}, keys),
+    );
     return h(".split", {}, left, this.detail);
   }
 
   keys() {
-    return [["↑ ↓", "protein"], ["/", "search"]];
+    return [
+      ["↑ ↓", "protein"],
+      ["/", "search"],
+    ];
   }
 
   async press(key) {
@@ -43,10 +54,23 @@ class ProteinBrowser {
     const { search, show, rule } = this.filters;
     const called = [...classes].filter(([id, each]) => each.proteins || id === this.filters.class);
     const byClass = [["", "Any class"], ...called.map(([id]) => [id, titleOf(id)])];
-    const chip = rule && h("button.chip", { title: "Remove this filter", onclick: () => (chip.remove(), this.filter({ rule: "" })) }, `Rule ${rule} ✕`);
+    const chip =
+      rule &&
+      h(
+        "button.chip",
+        { title: "Remove this filter", onclick: () => (chip.remove(), this.filter({ rule: "" })) },
+        `Rule ${rule} ✕`,
+      );
     return [
-      searchBox("Search ids, descriptions, classes and domains", search, (text) => this.filter({ search: text })),
-      select("Which proteins", [...SHOWN, ...(overview.labelled ? SHOWN_WITH_LABELS : [])], show, (value) => this.filter({ show: value })),
+      searchBox("Search ids, descriptions, classes and domains", search, (text) =>
+        this.filter({ search: text }),
+      ),
+      select(
+        "Which proteins",
+        [...SHOWN, ...(overview.labelled ? SHOWN_WITH_LABELS : [])],
+        show,
+        (value) => this.filter({ show: value }),
+      ),
       select("Class", byClass, this.filters.class, (value) => this.filter({ class: value })),
       chip,
     ];
@@ -77,44 +101,115 @@ class ProteinBrowser {
   }
 
   advice() {
-    return this.filters.show === "suspects" && note(
-      "Known classes that confident rules contradict, or that look forgotten. Rules that were learned from these proteins miss some: ",
-      h("code", {}, "protlog audit"), " holds each protein out.",
+    return (
+      this.filters.show === "suspects" &&
+      note(
+        "Known classes that confident rules contradict, or that look forgotten. Rules that were learned from these proteins miss some: ",
+        h("code", {}, "protlog audit"),
+        " holds each protein out.",
+      )
     );
   }
 
   columns() {
     const each = (items, build) => items.map((item) => h(".line", {}, build(item)));
     const calls = (row) => row.calls.slice(0, 3);
-    const more = (items) => items.length > 3 && h(".line.faint", {}, `and ${items.length - 3} more`);
-    const runner = (row) => each(row.runners_up.slice(0, 1), (r) => [h("span.share", {}, decimals(r.confidence)), classLabel(r.class)]);
+    const more = (items) =>
+      items.length > 3 && h(".line.faint", {}, `and ${items.length - 3} more`);
+    const runner = (row) =>
+      each(row.runners_up.slice(0, 1), (r) => [
+        h("span.share", {}, decimals(r.confidence)),
+        classLabel(r.class),
+      ]);
     return [
-      ["protein", "Protein", (row) => [h(".line.id", { title: row.protein }, row.protein), h(".line.faint", { title: row.description }, row.description)]],
-      ["call", "Call", (row) => (row.calls.length ? [each(calls(row), (call) => classLabel(call.class)), more(row.calls)] : h("span.faint", {}, "no call"))],
-      ["confidence", "Confidence", (row) => each(calls(row), (call) => confidence(call.confidence))],
+      [
+        "protein",
+        "Protein",
+        (row) => [
+          h(".line.id", { title: row.protein }, row.protein),
+          h(".line.faint", { title: row.description }, row.description),
+        ],
+      ],
+      [
+        "call",
+        "Call",
+        (row) =>
+          row.calls.length
+            ? [each(calls(row), (call) => classLabel(call.class)), more(row.calls)]
+            : h("span.faint", {}, "no call"),
+      ],
+      [
+        "confidence",
+        "Confidence",
+        (row) => each(calls(row), (call) => confidence(call.confidence)),
+      ],
       ["runner_up", "Runner-up", runner],
-      overview.labelled && ["known", "Known", (row) => [each(row.known.slice(0, 3), (id) => classLabel(id, { name: "" })), more(row.known)]],
+      overview.labelled && [
+        "known",
+        "Known",
+        (row) => [
+          each(row.known.slice(0, 3), (id) => classLabel(id, { name: "" })),
+          more(row.known),
+        ],
+      ],
     ].filter(Boolean);
   }
 
   drawRows() {
     const { sort, descending } = this.filters;
     const heading = ([key, title]) => {
-      const resort = () => this.filter({ sort: key, descending: sort === key && !descending ? "true" : "" });
+      const resort = () =>
+        this.filter({ sort: key, descending: sort === key && !descending ? "true" : "" });
       const direction = sort === key && (descending ? "descending" : "ascending");
-      const wide = key === "known" && [...classes.keys()].some((id) => id.length > 8) ? ".wide" : "";
-      return h(`th.${key}${wide}`, { "aria-sort": direction }, key === "status" ? title : h("button.plain", { onclick: resort }, title));
+      const wide =
+        key === "known" && [...classes.keys()].some((id) => id.length > 8) ? ".wide" : "";
+      return h(
+        `th.${key}${wide}`,
+        { "aria-sort": direction },
+        key === "status" ? title : h("button.plain", { onclick: resort }, title),
+      );
     };
     const columns = this.columns();
-    const line = (row) => h("tr", { onclick: () => this.choose(row) }, columns.map(([, , build]) => h("td", {}, build(row))));
+    const line = (row) =>
+      h(
+        "tr",
+        { onclick: () => this.choose(row) },
+        columns.map(([, , build]) => h("td", {}, build(row))),
+      );
     this.lines = this.rows.map(line);
-    fill(this.list, h(overview.described ? "table.proteins.described" : "table.proteins", {}, h("thead", {}, h("tr", {}, columns.map(heading))), h("tbody", {}, this.lines)), !this.total && note("No protein matches."));
+    fill(
+      this.list,
+      h(
+        overview.described ? "table.proteins.described" : "table.proteins",
+        {},
+        h("thead", {}, h("tr", {}, columns.map(heading))),
+        h("tbody", {}, this.lines),
+      ),
+      !this.total &&
+        note(
+          this.filters.status === "open" && !this.filters.search
+            ? "Nothing is left to review here."
+            : "No protein matches.",
+        ),
+    );
     const end = this.offset + this.rows.length;
     fill(
       this.pager,
-      h("span", {}, this.rows.length ? `${count(this.offset + 1)}–${count(end)} of ${count(this.total)}` : ""),
-      h("button", { disabled: !this.offset, onclick: () => this.turnTo(this.offset - PAGE_SIZE) }, "Previous"),
-      h("button", { disabled: end >= this.total, onclick: () => this.turnTo(this.nextOffset()) }, "Next"),
+      h(
+        "span",
+        {},
+        this.rows.length ? `${count(this.offset + 1)}–${count(end)} of ${count(this.total)}` : "",
+      ),
+      h(
+        "button",
+        { disabled: !this.offset, onclick: () => this.turnTo(this.offset - PAGE_SIZE) },
+        "Previous",
+      ),
+      h(
+        "button",
+        { disabled: end >= this.total, onclick: () => this.turnTo(this.nextOffset()) },
+        "Next",
+      ),
     );
   }
 
@@ -125,14 +220,20 @@ class ProteinBrowser {
   async move(step) {
     const next = this.rows.findIndex((each) => each.protein === this.id) + step;
     if (this.rows[next]) this.choose(this.rows[next]);
-    else if (step > 0 && this.offset + this.rows.length < this.total) await this.turnTo(this.nextOffset());
+    else if (step > 0 && this.offset + this.rows.length < this.total)
+      await this.turnTo(this.nextOffset());
     else if (step < 0 && this.offset) await this.turnTo(this.offset - PAGE_SIZE, true);
   }
 
   choose(row) {
     this.row = row;
     this.id = row?.protein;
-    if (currentPage() === this.page) history.replaceState(null, "", route(this.page, { ...this.filters, offset: this.offset, id: this.id }));
+    if (currentPage() === this.page)
+      history.replaceState(
+        null,
+        "",
+        route(this.page, { ...this.filters, offset: this.offset, id: this.id }),
+      );
     this.markChosen();
     if (!row) return fill(this.detail);
     this.claims = h("");
@@ -144,12 +245,17 @@ class ProteinBrowser {
   }
 
   markChosen() {
-    this.lines.forEach((line, at) => line.classList.toggle("chosen", this.rows[at].protein === this.id));
+    this.lines.forEach((line, at) =>
+      line.classList.toggle("chosen", this.rows[at].protein === this.id),
+    );
     this.list.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
   }
 
   drawClaims() {
-    fill(this.claims, claimsOf(this.row).map((each) => claimView(each)));
+    fill(
+      this.claims,
+      claimsOf(this.row).map((each) => claimView(each)),
+    );
   }
 
   afterProof() {}
@@ -158,8 +264,10 @@ class ProteinBrowser {
     const place = this.proof;
     const proof = await source.proof(this.id, about, full);
     const onFull = full ? null : source.live ? () => this.explain(about, true) : undefined;
-    const back = about && h("button.plain", { onclick: () => this.explain() }, "← Back to the calls");
-    place.draw = () => fill(place, back, proofView(proof, onFull, this.focus ?? this.row.calls[0]?.class));
+    const back =
+      about && h("button.plain", { onclick: () => this.explain() }, "← Back to the calls");
+    place.draw = () =>
+      fill(place, back, proofView(proof, onFull, this.focus ?? this.row.calls[0]?.class));
     place.draw();
   }
 }
@@ -167,7 +275,10 @@ class ProteinBrowser {
 function proteinHeading(row) {
   const uniprot = `https://www.uniprot.org/uniprotkb${queryText({ query: row.protein })}`;
   const search = !ACCESSION.test(row.protein) && h("small", {}, outside(uniprot, "Search UniProt"));
-  return [h("h2", {}, h("span", {}, linked(row.protein)), search), row.description && h("p.description", {}, row.description)];
+  return [
+    h("h2", {}, h("span", {}, linked(row.protein)), search),
+    row.description && h("p.description", {}, row.description),
+  ];
 }
 
 // Each class that is in question for a protein, once.
@@ -188,11 +299,16 @@ function claimView(claim, ...more) {
   return h(
     claim.role === "Call" ? ".claim.call" : isPlain ? ".claim.plain" : ".claim",
     {},
-    h(".what", {},
+    h(
+      ".what",
+      {},
       h("span.role", {}, claim.role),
       classLabel(claim.id, { links: true, name }),
-      claim.known && claim.role !== "Known" && h("span.badge", { title: "The facts state this class too" }, "known"),
-      claim.confidence != null && confidence(claim.confidence)),
+      claim.known &&
+        claim.role !== "Known" &&
+        h("span.badge", { title: "The facts state this class too" }, "known"),
+      claim.confidence != null && confidence(claim.confidence),
+    ),
     claim.reason && h("p.doubt", {}, linked(`${sentence(claim.reason)}.`)),
     more,
   );

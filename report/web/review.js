@@ -1,10 +1,15 @@
 // Deciding on calls: in the table of proteins, for a whole rule, and in the history.
 
-const STATUSES = [["", "Any status"], ["open", "To review"], ["decided", "Reviewed"]];
+const STATUSES = [
+  ["", "Any status"],
+  ["open", "To review"],
+  ["decided", "Reviewed"],
+];
 const drafts = new Map(); // comments that are not yet part of a decision, by protein
 
 const signed = (body) => ({ ...body, curator: localStorage.getItem("protlog-curator") ?? "" });
-const isBelow = (id, ancestor) => classes.get(id)?.parents.some((each) => each === ancestor || isBelow(each, ancestor));
+const isBelow = (id, ancestor) =>
+  classes.get(id)?.parents.some((each) => each === ancestor || isBelow(each, ancestor));
 const verdictBadge = (verdict) => h(`span.badge.${verdict}`, {}, verdict);
 
 // A tab undoes only what it did itself, and remembers that across a reload.
@@ -32,7 +37,14 @@ async function undo(action) {
 
 Browser = class extends ProteinBrowser {
   keys() {
-    const own = [["a", "accept"], ["r", "reject"], ["c", "change"], ["m", "comment"], ["u", "undo"], ["A", "accept all its calls"]];
+    const own = [
+      ["a", "accept"],
+      ["r", "reject"],
+      ["c", "change"],
+      ["m", "comment"],
+      ["u", "undo"],
+      ["A", "accept all its calls"],
+    ];
     return [["↑ ↓", "protein"], ["← →", "class"], ...own, ["/", "search"]];
   }
 
@@ -43,26 +55,41 @@ Browser = class extends ProteinBrowser {
     const focused = claims.find((each) => each.id === this.focus);
     if (key === "a" && focused) return this.decide([focused.id], []);
     if (key === "r" && focused) return this.decide([], [focused.id]);
-    if (key === "A") return this.decide(claims.filter((each) => each.role === "Call" && !each.decision).map((each) => each.id), []);
+    if (key === "A")
+      return this.decide(
+        claims.filter((each) => each.role === "Call" && !each.decision).map((each) => each.id),
+        [],
+      );
     if (key === "c") return this.picker.focus();
     if (key === "m") return this.comment.focus();
     const step = { ArrowLeft: -1, h: -1, ArrowRight: 1, l: 1 }[key];
-    if (step && focused) return this.focusOn(claims.at((claims.indexOf(focused) + step) % claims.length).id);
+    if (step && focused)
+      return this.focusOn(claims.at((claims.indexOf(focused) + step) % claims.length).id);
     return super.press(key);
   }
 
   tools() {
-    return [...super.tools(), select("Status", STATUSES, this.filters.status, (status) => this.filter({ status }))];
+    return [
+      ...super.tools(),
+      select("Status", STATUSES, this.filters.status, (status) => this.filter({ status })),
+    ];
   }
 
   advice() {
-    return super.advice() || (this.filters.sort === "uncertainty" && note(`The least certain first: those with a call or runner-up nearest to the threshold, ${overview.threshold}.`));
+    return (
+      super.advice() ||
+      (this.filters.sort === "uncertainty" &&
+        note(
+          `The least certain first: those with a call or runner-up nearest to the threshold, ${overview.threshold}.`,
+        ))
+    );
   }
 
   columns() {
     const status = ({ decisions, decided }) => {
       const verdicts = new Set(decisions.map((each) => each.verdict));
-      const changed = decisions.some((each) => each.verdict === "accepted" && !each.rule) && verdicts.size > 1;
+      const changed =
+        decisions.some((each) => each.verdict === "accepted" && !each.rule) && verdicts.size > 1;
       const summary = changed ? "changed" : verdicts.size > 1 ? "mixed" : [...verdicts][0];
       return summary && verdictBadge(decided ? summary : "begun");
     };
@@ -72,7 +99,10 @@ Browser = class extends ProteinBrowser {
   // Decided rows stay in sight, but have left the list that the server pages through.
   nextOffset() {
     const { status } = this.filters;
-    return this.offset + this.rows.filter((row) => !status || row.decided === (status === "decided")).length;
+    return (
+      this.offset +
+      this.rows.filter((row) => !status || row.decided === (status === "decided")).length
+    );
   }
 
   choose(row) {
@@ -97,13 +127,31 @@ Browser = class extends ProteinBrowser {
     const { protein } = this.row;
     const view = (claim) => {
       const { id, decision } = claim;
-      const button = (style, text, accept, reject) => h(`button.${style}`, { onclick: () => inTurn(() => this.decide(accept, reject)) }, text);
+      const button = (style, text, accept, reject) =>
+        h(`button.${style}`, { onclick: () => inTurn(() => this.decide(accept, reject)) }, text);
       const explain = () => this.explain(id);
-      const [yes, no] = claim.known && claim.role !== "Call" ? ["Keep this class", "Remove it"] : ["Accept", "Reject"];
+      const [yes, no] =
+        claim.known && claim.role !== "Call"
+          ? ["Keep this class", "Remove it"]
+          : ["Accept", "Reject"];
       const element = claimView(
         claim,
-        decision && h("p.verdict", {}, verdictBadge(decision.verdict), ` by ${decision.curator}`, decision.comment && h("q", {}, decision.comment)),
-        id === this.focus && h(".actions", {}, button("accept", yes, [id], []), button("reject", no, [], [id]), claim.role !== "Call" && h("button", { onclick: explain }, "Why not called?")),
+        decision &&
+          h(
+            "p.verdict",
+            {},
+            verdictBadge(decision.verdict),
+            ` by ${decision.curator}`,
+            decision.comment && h("q", {}, decision.comment),
+          ),
+        id === this.focus &&
+          h(
+            ".actions",
+            {},
+            button("accept", yes, [id], []),
+            button("reject", no, [], [id]),
+            claim.role !== "Call" && h("button", { onclick: explain }, "Why not called?"),
+          ),
       );
       element.classList.toggle("focused", id === this.focus);
       element.addEventListener("click", () => id === this.focus || this.focusOn(id));
@@ -111,16 +159,35 @@ Browser = class extends ProteinBrowser {
     };
     const leave = (event) => event.key === "Enter" && event.target.blur();
     const keep = (event) => drafts.set(protein, event.target.value);
-    this.comment = h("input", { placeholder: "Comment, saved with the decision", "aria-label": "Comment", maxlength: 10000, value: drafts.get(protein), oninput: keep, onkeydown: leave });
+    this.comment = h("input", {
+      placeholder: "Comment, saved with the decision",
+      "aria-label": "Comment",
+      maxlength: 10000,
+      value: drafts.get(protein),
+      oninput: keep,
+      onkeydown: leave,
+    });
     const [picker, choices] = classPicker((id) => inTurn(() => this.change(id)));
     this.picker = picker;
-    fill(this.claims, claimsOf(this.row).map(view), h(".inputs", {}, this.comment, picker), choices);
+    fill(
+      this.claims,
+      claimsOf(this.row).map(view),
+      h(".inputs", {}, this.comment, picker),
+      choices,
+    );
   }
 
   afterProof() {
     const { protein } = this.row;
     const place = h("");
-    const draw = (actions) => fill(place, actions.length && [h("h3", {}, "History"), actions.map((each) => actionView(each, () => this.refresh(protein)))]);
+    const draw = (actions) =>
+      fill(
+        place,
+        actions.length && [
+          h("h3", {}, "History"),
+          actions.map((each) => actionView(each, () => this.refresh(protein))),
+        ],
+      );
     guarded(async () => draw((await source.protein(protein)).history))();
     return place;
   }
@@ -140,10 +207,15 @@ Browser = class extends ProteinBrowser {
     } catch (error) {
       if (error.status !== 409) throw error;
       await this.refresh(protein);
-      throw new Error(`${error.message} Look at it, and decide again if you disagree. Your comment is kept.`);
+      throw new Error(
+        `${error.message} Look at it, and decide again if you disagree. Your comment is kept.`,
+      );
     }
     drafts.delete(protein);
-    const told = [...accept.map((id) => `accepted ${titleOf(id)}`), ...reject.map((id) => `rejected ${titleOf(id)}`)];
+    const told = [
+      ...accept.map((id) => `accepted ${titleOf(id)}`),
+      ...reject.map((id) => `rejected ${titleOf(id)}`),
+    ];
     say(`${protein}: ${told.join(", ")}.`);
     const wasChosen = this.id === protein;
     const row = await this.refresh(protein, wasChosen);
@@ -172,10 +244,18 @@ function classPicker(onpick) {
   let found = [];
   let current = 0;
   const pick = (id) => (input.blur(), onpick(id));
-  const draw = () => fill(choices, found.map((id, at) => h(at === current ? "button.chosen" : "button", { onclick: () => pick(id) }, classLabel(id))));
+  const draw = () =>
+    fill(
+      choices,
+      found.map((id, at) =>
+        h(at === current ? "button.chosen" : "button", { onclick: () => pick(id) }, classLabel(id)),
+      ),
+    );
   function search() {
     const text = input.value.trim();
-    const all = text ? [...classes.keys()].filter((id) => matches(titleOf(id).toLowerCase(), text)) : [];
+    const all = text
+      ? [...classes.keys()].filter((id) => matches(titleOf(id).toLowerCase(), text))
+      : [];
     const rank = (id) => (id === text ? 0 : id.toLowerCase() === text.toLowerCase() ? 1 : 2);
     found = all.sort((left, right) => rank(left) - rank(right)).slice(0, 8);
     current = 0;
@@ -187,21 +267,42 @@ function classPicker(onpick) {
     if (step) draw();
     if (event.key === "Enter" && found.length) return pick(found[current]);
   }
-  const input = h("input", { placeholder: "Change to another class…", "aria-label": "Another class", oninput: search, onkeydown: steer });
+  const input = h("input", {
+    placeholder: "Change to another class…",
+    "aria-label": "Another class",
+    oninput: search,
+    onkeydown: steer,
+  });
   return [input, choices];
 }
 
 function actionView(action, afterUndo) {
-  const decision = (each) => h(".line", {}, verdictBadge(each.verdict), " ", link("proteins", { id: each.protein }, each.protein), " ", classLabel(each.class, { name: each.name }));
+  const decision = (each) =>
+    h(
+      ".line",
+      {},
+      verdictBadge(each.verdict),
+      " ",
+      link("proteins", { id: each.protein }, each.protein),
+      " ",
+      classLabel(each.class, { name: each.name }),
+    );
   const withdraw = async () => (await undo(action.id), afterUndo());
   const others = action.count - action.decisions.length;
   return h(
     action.undoes || action.undone_by ? ".action.undone" : ".action",
     {},
-    h("p.faint", {},
+    h(
+      "p.faint",
+      {},
       `${new Date(action.time).toLocaleString()} · ${action.curator}`,
       action.model !== overview.model && " · under other rules",
-      action.undoes ? " · undid" : action.undone_by ? " · later undone" : h("button.plain", { onclick: withdraw }, "Undo")),
+      action.undoes
+        ? " · undid"
+        : action.undone_by
+          ? " · later undone"
+          : h("button.plain", { onclick: withdraw }, "Undo"),
+    ),
     action.decisions.map(decision),
     others > 0 && h(".faint", {}, `and ${count(others)} more in the same step`),
     action.comment && h("q", {}, action.comment),
@@ -215,10 +316,18 @@ ruleActions = (rule) => {
   async function acceptAll() {
     const done = await act("accept-rule", { rule: rule.id, comment: comment.value });
     const withdraw = async () => (await undo(done.action), fill(outcome));
-    fill(outcome, `Accepted ${counted(done.count, "call")}. `, h("button.plain", { onclick: withdraw }, "Undo"));
+    fill(
+      outcome,
+      `Accepted ${counted(done.count, "call")}. `,
+      h("button.plain", { onclick: withdraw }, "Undo"),
+    );
   }
   const button = h("button.accept", { onclick: acceptAll }, "Accept all its calls");
-  return panel("", h(".toolbar", {}, button, comment, outcome), note("Calls that have been decided on stay as they are."));
+  return panel(
+    "",
+    h(".toolbar", {}, button, comment, outcome),
+    note("Calls that have been decided on stay as they are."),
+  );
 };
 
 pages.set("queue", {
@@ -229,24 +338,46 @@ pages.set("queue", {
 pages.set("suspects", {
   title: "Suspects",
   offered: () => overview.labelled,
-  show: (query) => new Browser("suspects", { status: "open", show: "suspects", sort: "suspicion", ...query }).show(),
+  show: (query) =>
+    new Browser("suspects", {
+      status: "open",
+      show: "suspects",
+      sort: "suspicion",
+      ...query,
+    }).show(),
 });
 
 pages.set("history", {
   title: "History",
   async show(query) {
     const offset = Number(query.offset) || 0;
-    const [actions, now] = await Promise.all([get("history", { offset, limit: PAGE_SIZE }), source.overview()]);
+    const [actions, now] = await Promise.all([
+      get("history", { offset, limit: PAGE_SIZE }),
+      source.overview(),
+    ]);
     const rename = (event) => localStorage.setItem("protlog-curator", event.target.value.trim());
-    const name = h("input", { value: signed({}).curator, placeholder: overview.curator, maxlength: 200, oninput: rename });
+    const name = h("input", {
+      value: signed({}).curator,
+      placeholder: overview.curator,
+      maxlength: 200,
+      oninput: rename,
+    });
     return h(
       ".page",
       {},
-      h(".figures", {}, figure(count(now.decided), `of ${counted(now.proteins, "protein")} reviewed`), figure(count(now.accepted), "classes accepted"), figure(count(now.rejected), "classes rejected")),
+      h(
+        ".figures",
+        {},
+        figure(count(now.decided), `of ${counted(now.proteins, "protein")} reviewed`),
+        figure(count(now.accepted), "classes accepted"),
+        figure(count(now.rejected), "classes rejected"),
+      ),
       panel(
         ["History", h("label.toggle", {}, "Sign my decisions as ", name)],
         note(`Every step is kept in ${overview.review}.`),
-        actions.length ? actions.map((each) => actionView(each, showPage)) : note("Nothing has been decided yet."),
+        actions.length
+          ? actions.map((each) => actionView(each, showPage))
+          : note("Nothing has been decided yet."),
         actions.length === PAGE_SIZE && link("history", { offset: offset + PAGE_SIZE }, "Earlier"),
       ),
     );

@@ -10,10 +10,17 @@ let ruleActions = () => null; // the review adds some
 
 function conditionList(rule) {
   const condition = (text, at) => h("li", {}, h("span.word", {}, at ? "and" : "if"), linked(text));
-  return h("ul.conditions", {}, rule.conditions.length ? rule.conditions.map(condition) : h("li", {}, h("span.word", {}, "if"), "no earlier rule applies"));
+  return h(
+    "ul.conditions",
+    {},
+    rule.conditions.length
+      ? rule.conditions.map(condition)
+      : h("li", {}, h("span.word", {}, "if"), "no earlier rule applies"),
+  );
 }
 
-const ratio = (right, seen) => (seen ? [percent(right, seen), h("small", {}, ` ${count(right)} of ${count(seen)}`)] : "–");
+const ratio = (right, seen) =>
+  seen ? [percent(right, seen), h("small", {}, ` ${count(right)} of ${count(seen)}`)] : "–";
 
 function ruleLine(rule) {
   return h(
@@ -30,22 +37,42 @@ function ruleLine(rule) {
 
 function ruleList(rules, query) {
   const list = h("");
-  const texts = new Map(rules.map((rule) => [rule, [rule.id, rule.tree, rule.title, ...rule.conditions].join(" ").toLowerCase()]));
+  const texts = new Map(
+    rules.map((rule) => [
+      rule,
+      [rule.id, rule.tree, rule.title, ...rule.conditions].join(" ").toLowerCase(),
+    ]),
+  );
   function draw(changes) {
     history.replaceState(null, "", route("rules", Object.assign(query, changes)));
     const [, , key] = RULE_ORDERS.find(([name]) => name === query.sort) ?? RULE_ORDERS[0];
     const found = rules.filter((rule) => matches(texts.get(rule), query.search ?? ""));
     found.sort((left, right) => key(left) - key(right));
-    const headings = ["Right in training", "Calls here", "Proteins covered", overview.labelled ? "Right here" : ""];
-    const head = h(".rule.heading", {}, h("", {}, "Rule"), h("", {}, counted(found.length, "rule")), headings.map((each) => h(".number", {}, each)));
+    const headings = [
+      "Right in training",
+      "Calls here",
+      "Proteins covered",
+      overview.labelled ? "Right here" : "",
+    ];
+    const head = h(
+      ".rule.heading",
+      {},
+      h("", {}, "Rule"),
+      h("", {}, counted(found.length, "rule")),
+      headings.map((each) => h(".number", {}, each)),
+    );
     fill(list, head, gradually(found, ruleLine));
   }
   draw({});
-  const tools = [searchBox("Search rules", query.search, (search) => draw({ search })), select("Order", RULE_ORDERS, query.sort, (sort) => draw({ sort }))];
+  const tools = [
+    searchBox("Search rules", query.search, (search) => draw({ search })),
+    select("Order", RULE_ORDERS, query.sort, (sort) => draw({ sort })),
+  ];
   return h(".page", {}, panel("", h(".toolbar", {}, tools), ensembleNote(), list));
 }
 
-const ensembleNote = () => overview.ensemble && note("Many trees vote in this model. Only the first is shown.");
+const ensembleNote = () =>
+  overview.ensemble && note("Many trees vote in this model. Only the first is shown.");
 
 async function ruleDetail(rule) {
   const { rows, total } = await source.proteins({ rule: rule.id, offset: 0, limit: 15 });
@@ -53,26 +80,56 @@ async function ruleDetail(rule) {
   const line = (row) => [
     link("proteins", { rule: rule.id, id: row.protein }, row.protein),
     ...(overview.described ? [row.description] : []),
-    row.calls.length ? classList(row.calls.map((call) => call.class)) : h("span.faint", {}, "no call"),
+    row.calls.length
+      ? classList(row.calls.map((call) => call.class))
+      : h("span.faint", {}, "no call"),
     ...(overview.labelled ? [classList(row.known)] : []),
   ];
-  const headings = ["Protein", overview.described && "Description", "Call", overview.labelled && "Known"].filter(Boolean);
+  const headings = [
+    "Protein",
+    overview.described && "Description",
+    "Call",
+    overview.labelled && "Known",
+  ].filter(Boolean);
   return h(
     ".page",
     {},
     panel(
       `Rule ${rule.id}: ${rule.title}`,
       conditionList(rule),
-      note("It decides only where no earlier rule of ", link("trees", { rule: rule.id }, "its tree"), " applies."),
-      folded(`The Prolog, from line ${count(rule.line)} of the rules file`, h("pre", {}, rule.source)),
+      note(
+        "It decides only where no earlier rule of ",
+        link("trees", { rule: rule.id }, "its tree"),
+        " applies.",
+      ),
+      folded(
+        `The Prolog, from line ${count(rule.line)} of the rules file`,
+        h("pre", {}, rule.source),
+      ),
     ),
-    h(".figures", {},
-      rule.seen && figure(percent(rule.right, rule.seen), `precision in training: right for ${count(rule.right)} of ${count(rule.seen)}`),
+    h(
+      ".figures",
+      {},
+      rule.seen &&
+        figure(
+          percent(rule.right, rule.seen),
+          `precision in training: right for ${count(rule.right)} of ${count(rule.seen)}`,
+        ),
       rule.confidence != null && figure(decimals(rule.confidence), "confidence"),
       figure(count(rule.calls), `calls here, among ${counted(total, "protein")} covered`),
-      rule.judged && figure(percent(rule.correct, rule.judged), `precision here: right for ${count(rule.correct)} of ${count(rule.judged)} known`)),
+      rule.judged &&
+        figure(
+          percent(rule.correct, rule.judged),
+          `precision here: right for ${count(rule.correct)} of ${count(rule.judged)} known`,
+        ),
+    ),
     ruleActions(rule),
-    total && panel("Proteins that it covers", table(headings, rows.map(line), ".fixed"), h("p", {}, link("proteins", { rule: rule.id }, `Browse all ${count(total)}`))),
+    total &&
+      panel(
+        "Proteins that it covers",
+        table(headings, rows.map(line), ".fixed"),
+        h("p", {}, link("proteins", { rule: rule.id }, `Browse all ${count(total)}`)),
+      ),
   );
 }
 

@@ -1,5 +1,6 @@
 """Templates made ready to run. Those that differ only in their variables' names share a plan."""
 
+import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -66,8 +67,10 @@ class Forms:
         key = (*shape, *map(numbers.get, inputs))
         form = self._forms.get(key)
         if form is None:
+            start = time.perf_counter()
             with account.blamed():
                 form = self._forms[key] = self._form(template, self._keys + inputs)
+            account.seconds += time.perf_counter() - start
         return Candidate(template, inputs, form, account)
 
     def _form(self, template: Template, columns: tuple[Var, ...]) -> Form:

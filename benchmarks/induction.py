@@ -68,7 +68,7 @@ def _compare(
             task.database = Database(kb, task.database.session)  # with no index, plan or answer
             return tilde.grow_tree(task, tilde.task_language(task), problem)
 
-        ours, pruned = best_of(7, induce)
+        ours, pruned = best_of(15, induce)
         task.bias.settings.pruning = "none"
         nodes = induce()
         with TemporaryDirectory() as folder:

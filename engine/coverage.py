@@ -19,8 +19,8 @@ from protlog.kb.terms import Compound, substitute
 
 Indices: TypeAlias = NDArray[np.int32]
 
-_FEW = 4
-_NO_SLOT = ({0: 0},)
+_FEW = 4  # candidates, of which one is too much of the table to be worth copying
+_NO_SLOT = ({0: 0},)  # the order for a column that a candidate does not use
 
 
 @dataclass(eq=False)
@@ -41,10 +41,6 @@ class Coverage:
     levels: Indices
     first_feature: int
     """The number of its first feature in the table that it came from."""
-
-    @property
-    def ascending(self) -> bool:
-        return self.template.ascending
 
     def test(self, feature: int, level: int) -> tuple[Compound, ...]:
         terms, threshold = self.database.kb.symbols.terms, self.template.threshold
@@ -68,7 +64,7 @@ class Coverage:
         levels = range(len(self.thresholds) if self.template.threshold else 1)
         for feature in range(len(self.constants)):
             entries = order[bounds[feature] : bounds[feature + 1]]
-            for level in levels if self.ascending else reversed(levels):
+            for level in levels if self.template.ascending else reversed(levels):
                 yield self.test(feature, level), self.keys[entries[self.levels[entries] >= level]]
 
 
@@ -98,7 +94,7 @@ class Coverages:
             widths[list(self.failures)] = 0
         bounds = np.array(batch.bounds, dtype=np.int32)
         tabulated = _tabulate(batch.cells, bounds, widths, slots, int(slots.max()))
-        self.keys, self.features, self.levels, self._ends, constants = tabulated
+        self.keys, self.features, self.levels, self._starts, constants = tabulated
         self.owners: Indices = constants[:, 0].copy()
         """The candidate that each feature belongs to."""
         self._constants = constants[:, 1:]
@@ -110,8 +106,8 @@ class Coverages:
     def part(self, index: int) -> Coverage:
         """Copied out, so that a tree's tests do not keep the whole table in memory."""
         if index not in self._parts:
-            candidate, entries = self.candidates[index], slice(*self._ends[index : index + 2])
-            first, end = self.owners.searchsorted([index, index + 1]).tolist()
+            candidate, entries = self.candidates[index], slice(*self._starts[index : index + 2])
+            first, end = self.owners.searchsorted(np.array([index, index + 1], np.int32)).tolist()
             copy = len(self.candidates) > _FEW
             self._parts[index] = Coverage(
                 candidate.template,
@@ -161,12 +157,14 @@ def _level(database: Database, form: Form, results: Codes) -> Codes:
     values = sign * database.numbers(distinct[:, 0])
     if form.listed:
         codes = database.codes(form.listed)
+    elif results.shape[1] == column + 1:
+        codes = distinct[:, 0]
     else:
-        codes = (
-            distinct if results.shape[1] == column + 1 else rows.distinct(results[:, -1:].copy())
-        )[:, 0]
+        codes = rows.distinct(results[:, -1:].copy())[:, 0]
     bounds, firsts = np.unique(sign * database.numbers(codes), return_index=True)
-    passed = bounds.searchsorted(values, side="left" if form.threshold in "<>" else "right") - 1
+    passed = (
+        bounds.searchsorted(values, side="left" if form.threshold in ("<", ">") else "right") - 1
+    )
     results[:, column] = passed.astype(np.int32).take(groups)
     return codes[firsts]
 

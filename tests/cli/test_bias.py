@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 FACTS = "shape(1, a). shape(2, b). size(a, 3). t(1, pos). t(2, neg).\n"
@@ -62,3 +64,13 @@ def test_a_bias_can_be_checked_on_unlabelled_facts(protlog, write):
     bias = write("my.s", protlog("bias", "default").stdout)
     result = protlog("bias", "check", bias, write("f.pl", "protein(a). interpro(a, x)."))
     assert "interpro(P, x)  passes 1" in result.stdout
+
+
+def test_crossval_on_given_folds_reports_accuracy_and_confusion(protlog, write):
+    facts = " ".join(f"t(e{n}, {'ab'[n % 2]}). p(e{n}, {n % 2 * (n < 11)})." for n in range(12))
+    folds = write("folds.csv", "id,fold\n" + "".join(f"e{n},{n // 4}\n" for n in range(12)))
+    bias = write("b.s", "predict(t(+k, -c)). rmode(p(+K, #)).")
+    result = protlog("crossval", write("f.kb", facts), "--bias", bias, "--folds", folds, "--json")
+    measures = json.loads(result.stdout)
+    assert measures["confusion"] == {"a": {"a": 6, "b": 0}, "b": {"a": 1, "b": 5}}
+    assert [each["accuracy"] for each in measures["folds"]] == [1, 1, 0.75]

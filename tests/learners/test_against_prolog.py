@@ -200,11 +200,11 @@ def instances(template, coverage):
             yield literals, np.empty(0, dtype=np.int32)
 
 
-def walk(task, problem, nodes):
+def walk(task, language, problem, nodes):
     """Each node that was split or could have been, with its query and its candidates."""
     symbols = task.database.kb.symbols
     keys = symbols.encode(problem.labels)
-    root, _ = tilde.root_query(tilde.task_language(task), problem)
+    root, _ = tilde.root_query(language, problem)
     pending = [(nodes[0], root, (), np.arange(len(keys), dtype=np.int32), 0)]
     while pending:
         node, query, path, examples, depth = pending.pop()
@@ -268,7 +268,7 @@ def test_every_refinement_covers_what_prolog_proves(seed, write, swipl):
             nodes = regression_tree(language, task.labels, tilde.minimal_cases(task))
         else:
             nodes = tilde.grow_tree(task, language, problem)
-        visited = list(walk(task, problem, nodes))
+        visited = list(walk(task, language, problem, nodes))
         learned = methods.learn(task)
     rules, model = learned.parts["tilde"].rules(), write("rules.pl", rules_text(learned))
 

@@ -1,5 +1,8 @@
 """Hashing the rows of integer tables."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numpy as np
 from numba import njit
 
@@ -7,8 +10,13 @@ from protlog.kb.symbols import Codes
 
 _FIRST_SIZE = 4096
 
-inlined = njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""For helpers that allocate nothing. Counting references to their arrays would slow them 5x."""
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper that allocates nothing. Counting references would make it 5x slower."""
+    options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, njit(forceinline=True, **options)(function))
 
 
 @inlined

@@ -48,7 +48,7 @@ class Block:
         self.family_of = family_of
         self.ascending = ascending
         labels, top = targets.label_of.take(examples), int(levels.max(initial=0))
-        cells = (
+        cells: NDArray[Any] = (
             features.astype(np.int64) * (top + 1) + (top - levels)
         ) * targets.label_count + labels
         by_cell, starts = _sorted(cells, int(cells.max(initial=0)) + 1)

@@ -32,6 +32,16 @@ def test_a_chain_is_searched_without_holding_its_solutions(learn):
     assert learn(f"rmode((v(+K, -X0), {links}X5 > 59)).") == {"c1": 2, "c0": 2}
 
 
+def test_results_that_outgrow_their_room_are_kept_whole(write, monkeypatch):
+    monkeypatch.setattr("protlog.engine.jobs._BATCH_CELLS", 100)
+    modes = "rmode((v(+K, #), v(K, #))). rmode(v(+K, 60)). rmode((v(+K, #), v(K, -X), X > #X))."
+    bias = parse_bias(f"predict(t(+, -)). {modes}")
+    with open_task(load_facts(write("facts.pl", FACTS)), bias) as task:
+        query, _ = tilde.root_query(tilde.task_language(task), next(tilde.problems(task)))
+        successes = [int((each.levels + 1).sum()) for _, each in query.offered()]
+    assert successes == [2 * (60 * 60 + 61 * 61), 2, 2 * (60 * 59 + 61 * 60)]
+
+
 @pytest.mark.parametrize(
     "mode",
     [

@@ -26,7 +26,7 @@ PRUNING_LEVEL = 0.25
 _PRUNING_MARGIN = 0.1
 # Families are learned in batches of about this many members, which bounds a worker's memory.
 # One batch is about the work that it takes to start a worker.
-_BATCH_MEMBERS = 100_000
+_BATCH_MEMBERS = 50_000
 
 Tests = tuple[int, ...]
 """The columns that a protein must have, and as `~column` those that it must lack."""

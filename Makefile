@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PACKAGES := kb engine bias evaluation learners report cli
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint model bench
 
 setup: $(INSTALLED)
 	@sh scripts/install-swipl.sh
@@ -27,6 +27,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	@mkdir -p build/typing && ln -sfn ../.. build/typing/protlog
 	MYPYPATH=build/typing $(BIN)/mypy --strict $(PACKAGES:%=-p protlog.%)
+
+model: setup
+	$(BIN)/python scripts/default_model.py
 
 bench: setup
 	$(BIN)/python -m benchmarks

@@ -10,6 +10,9 @@ NAMES = [
     "search",
     "helices",
     "funat",
+    "transfer",
+    "transfer_go",
+    "default_model",
 ]
 
 for name in sys.argv[1:] or NAMES:

@@ -19,6 +19,7 @@ def annotate(
     rules: options.RulesFile,
     files: inputs.Genomes,
     threshold: options.Threshold = None,
+    precision: options.Precision = None,
     format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TSV,
     review: Annotated[
         Path | None, Option(help="Write only what was accepted in this review by `protlog serve`.")
@@ -56,7 +57,7 @@ def annotate(
     wanted = checked(format_, given, review is not None, [*files, known["genes"]])
     if into and not wanted.into:
         raise InputError("--into names a genome to add calls to. Give --format gff3 or genbank.")
-    settings = Settings(threshold, any_evidence, trust, time_limit)
+    settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     with open_annotator(rules, files, known, settings, save_facts, output) as annotator:
         survey = Survey(annotator)
         decisions = open_review(review, survey) if review else None

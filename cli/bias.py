@@ -1,7 +1,7 @@
 """`protlog bias`: help with writing bias files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
@@ -47,7 +47,7 @@ def init(
 
 @app.command()
 def check(
-    bias: Annotated[Path, Argument(metavar="BIAS", help="A bias file, `default` or `context`.")],
+    bias: Annotated[Path, Argument(metavar="BIAS", help="A bias file, or a shipped one.")],
     fact_files: options.FactFiles,
     background: options.Background = None,
     target: options.Target = None,
@@ -58,10 +58,18 @@ def check(
     """Find the faults in a bias file, and count and list the tests that it allows."""
     from protlog.bias.reader import read_bias
     from protlog.engine.facts import load_facts
+    from protlog.learners.registry import is_over_pairs, make_learner
     from protlog.learners.task import open_task
     from protlog.report.refinements import root_refinements
 
     language = read_bias(bias)
+    if is_over_pairs(language):
+        learner: Any = make_learner(
+            "transfer", bias=bias, background=background, target=target, trust=trust
+        )
+        rmodes = learner.check_bias(load_facts(fact_files)).rmodes
+        print(f"{len(rmodes)} rmodes for transfer, and no fault. Learning finds their thresholds.")
+        return
     with open_task(
         load_facts(fact_files),
         language,
@@ -89,3 +97,11 @@ def context() -> None:
     from protlog.bias.reader import DEFAULT_BIAS
 
     print(DEFAULT_BIAS.with_stem("context").read_text(encoding="utf-8"), end="")
+
+
+@app.command()
+def transfer() -> None:
+    """Print the bias of the transfer learner, over pairs of a protein and a class."""
+    from protlog.bias.reader import DEFAULT_BIAS
+
+    print(DEFAULT_BIAS.with_stem("transfer").read_text(encoding="utf-8"), end="")

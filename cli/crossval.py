@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from protlog.evaluation.crossval import CrossValidation
 
+_ABOUT_THE_TASK = ("target", "exclude_classes", "require", "random_state", "trust", "time_limit")
+
 Plot = Annotated[
     Path | None,
     Option(metavar="FILE", help="Plot the measures against the threshold: .svg, .png or .pdf."),
@@ -48,13 +50,18 @@ def crossval(
         Path | None,
         Option(metavar="TABLE", help="Table of protein and group. No group is split by a fold."),
     ] = None,
-    learner: options.LearnerName = "tilde",
+    learner: options.LearnerName = None,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Compare with this learner, such as best-hit. Repeatable."),
+    ] = None,
     bias: options.BiasFile = None,
     background: options.Background = None,
     target: options.Target = None,
     exclude_class: options.ExcludeClass = None,
     require: options.Require = None,
     threshold: options.LearnedThreshold = None,
+    precision: options.Precision = None,
     minimal_cases: options.MinimalCases = None,
     f_test: options.FTest = None,
     ensemble: options.EnsembleKind = None,
@@ -79,7 +86,8 @@ def crossval(
     from protlog.evaluation.genomes import file_members
     from protlog.evaluation.given_folds import given_folds
     from protlog.evaluation.groups import linked_groups, read_groups
-    from protlog.learners.registry import make_learner
+    from protlog.evaluation.measures import table_text
+    from protlog.learners.registry import default_learner, make_learner
 
     if folds and by_file:
         raise InputError("--by-file makes one fold of each file. Leave out --folds.")
@@ -100,12 +108,19 @@ def crossval(
         "ensemble": ensemble and str(ensemble),
         "trees": trees,
         "threshold": threshold,
+        "precision": precision,
         "random_state": seed,
         "trust": trust,
         "time_limit": time_limit,
     }
-    estimator = make_learner(learner, **chosen | options.named_settings(settings))
     kb = load_facts(fact_files)
+    learner, chosen = (
+        learner or default_learner(kb, bias),
+        chosen | options.named_settings(settings),
+    )
+    estimator = make_learner(learner, **chosen)
+    shared = {name: chosen[name] for name in _ABOUT_THE_TASK if name in chosen}
+    rivals = {name: make_learner(name, **shared) for name in against or () if name != learner}
     with estimator.task(kb) as task:
         labels, goal = task.labels, task.bias.target
     quieten_fits()
@@ -120,22 +135,34 @@ def crossval(
         splits = given_folds(given, kb, labels)
     else:
         splits = random_folds(labels, linked, int(folds or PAPER_FOLDS), seed)
-    if task.bias.is_regression and (sweep or plot or per_class):
-        raise InputError("a regression has no classes. Leave out --sweep, --plot and --per-class.")
+    if task.bias.is_regression and (sweep or plot or per_class or rivals):
+        raise InputError(
+            "a regression has no classes. Leave out --sweep, --plot, --per-class and --against."
+        )
     result = CrossValidation(estimator, kb, labels, splits, goal.predicate, beta)
     if task.bias.is_regression:
         _print_errors(result, as_json)
         return
 
+    others = {
+        name: CrossValidation(rival, kb, labels, splits, goal.predicate, beta)
+        for name, rival in rivals.items()
+    }
+    compared = result.compared(learner, others, linked, seed) if others else None
     swept = swept_thresholds(result, learner) if sweep or plot else None
     coverage = coverage_tables(result, _has_fixed_scores(learner)) if by_digit else {}
     if as_json:
         extra: dict[str, Any] = {} if swept is None else {"sweep": swept.to_dict("records")}
         if coverage:
             extra["coverage"] = {name: each.to_dict("records") for name, each in coverage.items()}
+        if compared is not None:
+            extra["comparison"] = compared.to_dict("records")
         print(json.dumps(result.as_dict() | extra, indent=2))
     else:
         _print_tables(result, per_class, swept if sweep else None)
+        if compared is not None:
+            print(f"\nWith 95% bootstrap intervals. `lead` is by how much {learner} is ahead.")
+            print(table_text(compared))
         for name, table in coverage.items():
             title = "the learner's own threshold" if name == "own" else f"confidence {name}"
             print(f"\nAt {title}\n{table.to_string(index=False, float_format='{:.2%}'.format)}")

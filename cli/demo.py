@@ -22,12 +22,12 @@ def demo(
 ) -> None:
     """Learn rules from three real genomes, annotate a fourth and explain a call."""
     from protlog.engine import bridge
-    from protlog.engine.facts import load_facts
     from protlog.engine.rules import Annotator, predictions_frame
     from protlog.evaluation.measures import evaluate
     from protlog.kb import example
     from protlog.kb.files import writing
-    from protlog.learners.methods import Options, learn
+    from protlog.kb.store import KnowledgeBase
+    from protlog.learners.registry import learn_model
     from protlog.learners.rules_file import rules_text
     from protlog.report.predictions import write_predictions
 
@@ -35,45 +35,48 @@ def demo(
     files = {
         name: output / f"{name}.pl" for name in (*example.TRAINING_GENOMES, example.TEST_GENOME)
     }
-    rules_file, calls_file = output / "rules.pl", output / f"{example.TEST_GENOME}.tsv"
-    _prepare(output, [*files.values(), rules_file, calls_file], example.data_files())
+    models = {"transfer": output / "rules.pl", "tilde": output / "tilde.pl"}
+    calls_file = output / f"{example.TEST_GENOME}.tsv"
+    _prepare(output, [*files.values(), *models.values(), calls_file], example.data_files())
 
     log.info("1. Turning four proteomes, their hits and their domains into facts")
-    logging.getLogger("protlog.kb").setLevel(logging.WARNING)
-    logging.getLogger("protlog.bias").setLevel(logging.WARNING)
+    for package in ("kb", "bias", "learners"):
+        logging.getLogger(f"protlog.{package}").setLevel(logging.WARNING)
     genomes = example.example_facts(files)
-    for name, kb in genomes.items():
-        kb.write(files[name])
+    test_file, test = files.pop(example.TEST_GENOME), genomes[example.TEST_GENOME]
+    for name, path in files.items():
+        genomes[name].write(path)
+    training = KnowledgeBase.joined(genomes[name] for name in files)
 
-    log.info(f"2. Learning rules from {', '.join(example.TRAINING_GENOMES)}")
-    training = [files[name] for name in example.TRAINING_GENOMES]
-    with Options().task(load_facts(training)) as task, writing(rules_file) as out:
-        model = learn(task, sources=training)
-        out.write(rules_text(model))
-    rules = list(model.parts["tilde"].rules())
+    log.info(f"2. Learning rules from {', '.join(files)}")
+    sizes = {}
+    for learner, path in models.items():
+        text = rules_text(learn_model(learner, training, list(files.values())))
+        sizes[learner] = text.count("\nrule(")
+        with writing(path) as out:
+            out.write(text)
 
     log.info(f"3. Annotating {example.TEST_GENOME} in SWI-Prolog\n")
-    test_file, test = files[example.TEST_GENOME], genomes[example.TEST_GENOME]
-    with Annotator(rules_file, test_file) as annotator, writing(calls_file) as out:
-        rows = annotator.rows()
-        write_predictions(rows, out)
-        explanation = annotator.explain(_PROTEIN)
-    calls = predictions_frame(rows)
+    with Annotator(models["tilde"], test) as annotator:
+        calls = {"tilde": annotator.rows()}
+    with Annotator(models["transfer"], test) as annotator, writing(calls_file) as out:
+        calls["transfer"], explanation = annotator.rows(), annotator.explain(_PROTEIN)
+        write_predictions(calls["transfer"], out)
+        # With the pair evidence among the facts, stock swipl can run the rules too.
+        assert annotator.pair_facts is not None
+        test.extend(annotator.pair_facts)
+    test.write(test_file)
 
-    print(
-        f"{len(rules)} rules, learned from {len(task.labels)} proteins, on {example.TEST_GENOME}:"
-    )
-    for title, require in (
-        ("all labelled proteins", []),
-        ("those with a close homolog and a domain", ["blastmatchGo", "interpro"]),
-    ):
-        result = evaluate(calls, test, require=require)
+    print(f"On the labelled proteins of {example.TEST_GENOME}:")
+    for learner, path in models.items():
+        result = evaluate(predictions_frame(calls[learner]), test)
         figures = f"hP {result.hP:.3f}  hR {result.hR:.3f}  hF {result.hF:.3f}"
-        print(f"  {figures}  {title} ({result.proteins})")
+        print(f"  {figures}  {learner}, {sizes[learner]} rules in {path.name}")
     print(f"\n{explanation}")
     print(f"The files are in {output}. Next, try:")
-    print(f"  protlog explain {rules_file} {test_file} {_PROTEIN} --class E")
-    print(f"  protlog query {rules_file} {test_file}")
+    print(f"  protlog explain {models['transfer']} {test_file} {_PROTEIN} --class E")
+    print(f"  protlog serve {models['transfer']} {test_file}")
+    print("  protlog annotate default my.faa")
 
 
 def _prepare(folder: Path, outputs: list[Path], inputs: list[Path]) -> None:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,9 @@ def evaluate(
     as_json: AsJson = False,
     per_class: PerClass = False,
     beta: Beta = 1.0,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the reliability plot: .svg, .png or .pdf.")
+    ] = None,
     target: Annotated[
         str | None,
         Option(metavar="PRED", help="The predicate that holds the true classes. [default: class]"),
@@ -72,6 +76,12 @@ def evaluate(
     result = measures.evaluate(
         calls, kb, beta, truth, exclude=exclude_class or [], require=require or []
     )
+    if plot:
+        from protlog.report.reliability import plot_reliability
+
+        if not (result.trust and result.trust.bins):
+            raise InputError("no call on a labelled protein has a confidence to plot.", predictions)
+        plot_reliability(result.trust.bins, plot)
     print(json.dumps(result.as_dict(), indent=2) if as_json else result)
     if per_class and not as_json:
         print(f"\n{measures.table_text(result.classes.reset_index())}")

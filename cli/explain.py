@@ -27,6 +27,7 @@ def explain(
     format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TEXT,
     full: Annotated[bool, Option("--full", help="List every test that failed.")] = False,
     threshold: options.Threshold = None,
+    precision: options.Precision = None,
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
@@ -36,7 +37,7 @@ def explain(
     """Show why a protein got its call, why it got none, or why it did not get a class."""
     from protlog.cli.shortcut import Settings, open_annotator
 
-    settings = Settings(threshold, any_evidence, trust, time_limit)
+    settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     with open_annotator(rules, files, known, settings) as annotator:
         explanation = annotator.explain(protein, class_, full)
     if format_ is Format.JSON:

@@ -15,13 +15,14 @@ log = logging.getLogger(__name__)
 
 def learn(
     fact_files: options.FactFiles,
-    learner: options.LearnerName = "tilde",
+    learner: options.LearnerName = None,
     bias: options.BiasFile = None,
     background: options.Background = None,
     target: options.Target = None,
     exclude_class: options.ExcludeClass = None,
     require: options.Require = None,
     threshold: options.LearnedThreshold = None,
+    precision: options.Precision = None,
     minimal_cases: options.MinimalCases = None,
     f_test: options.FTest = None,
     validation: Annotated[
@@ -41,7 +42,7 @@ def learn(
     """Learn rules from the labelled proteins in fact files or Clus's ARFF files."""
     from protlog.engine.facts import load_facts
     from protlog.kb.files import writing
-    from protlog.learners.registry import learn_model
+    from protlog.learners.registry import default_learner, learn_model
     from protlog.learners.rules_file import rules_text
 
     options.refuse_overwriting(output, [*fact_files, bias, validation, *(background or [])])
@@ -56,6 +57,7 @@ def learn(
         "ensemble": ensemble and str(ensemble),
         "trees": trees,
         "threshold": threshold,
+        "precision": precision,
         "random_state": seed,
         "trust": trust,
         "time_limit": time_limit,
@@ -64,9 +66,11 @@ def learn(
     if validation and not held_out:
         raise InputError("there are no protein/1 facts here to tune on.", validation)
     sources = [*fact_files, validation] if validation else fact_files
-    model = learn_model(learner, load_facts(sources), sources, held_out, **chosen)
+    kb = load_facts(sources)
+    learner = learner or default_learner(kb, bias)
+    model = learn_model(learner, kb, sources, held_out, **chosen)
     text = rules_text(model)
     with writing(output) as out:
         out.write(text)
     rules, examples = text.count("\nrule("), dict(model.context.record)["examples"]
-    log.info(f"Learned {rules} rules from {examples} examples.")
+    log.info(f"Learned {rules} rules from {examples} examples, with {learner}.")

@@ -10,8 +10,18 @@ from typer import Argument, Option
 
 from protlog.kb.errors import InputError
 from protlog.learners.registry import LEARNERS
+from protlog.learners.transfer import DEFAULT_MODEL
 
-RulesFile = Annotated[Path, Argument(metavar="RULES.pl", help="A model from `protlog learn`.")]
+
+def rules_path(name: str | Path) -> Path:
+    """`default` is the shipped model. A file of that name is given as ./default."""
+    return DEFAULT_MODEL if name == "default" else Path(name)
+
+
+RulesFile = Annotated[
+    Path,
+    Argument(metavar="RULES.pl", parser=rules_path, help="From `protlog learn`, or `default`."),
+]
 FactFiles = Annotated[
     list[Path], Argument(metavar="KB...", help="Fact files, plain or compressed.")
 ]
@@ -23,6 +33,10 @@ Target = Annotated[
 ]
 Threshold = Annotated[
     float | None, Option(help="The confidence that a call needs. [default: the rules' own]")
+]
+Precision = Annotated[
+    float | None,
+    Option(help="transfer: use the threshold that is expected to give this precision."),
 ]
 AnyEvidence = Annotated[
     bool, Option("--any-evidence", help="Accept facts that lack evidence which the rules test.")
@@ -39,14 +53,20 @@ class Ensemble(StrEnum):
 
 
 LearnerName = Annotated[
-    str, Option("--learner", metavar="NAME", help=f"One of {', '.join(LEARNERS)}.")
+    str | None,
+    Option(
+        "--learner",
+        metavar="NAME",
+        help=f"One of {', '.join(LEARNERS)}. [default: the one that --bias is for; else transfer "
+        "if the facts hold sequences; else tilde]",
+    ),
 ]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Another setting of the learner. Repeatable."),
 ]
 BiasFile = Annotated[
-    Path | None, Option(help="The tests that rules may use. [default: `protlog bias default`]")
+    Path | None, Option(help="The tests that rules may use. [default: the learner's own]")
 ]
 ExcludeClass = Annotated[
     list[str] | None,
@@ -56,10 +76,10 @@ Require = Annotated[
     list[str] | None, Option(metavar="PRED", help="Use only proteins with such a fact. Repeatable.")
 ]
 LearnedThreshold = Annotated[
-    float | None, Option(help="The confidence that a call needs. [default: 0.75 for proteins]")
+    float | None, Option(help="The confidence that a call needs. [default: the learner's own]")
 ]
 MinimalCases = Annotated[
-    int | None, Option(min=1, help="The fewest proteins in a leaf. [default: 8, or the bias's]")
+    int | None, Option(min=1, help="The fewest proteins in a leaf. [default: the bias's]")
 ]
 FTest = Annotated[
     float | None, Option(help="hmc: the F-test's level. [default: tuned on held-out proteins]")

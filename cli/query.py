@@ -24,7 +24,10 @@ Try  predict(P, Class, Confidence).   explain(P).   explain(P, Class).   why(Goa
 
 
 def query(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Rules, facts and background.")],
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", parser=options.rules_path, help="Rules, facts and background."),
+    ],
     goal: Annotated[str | None, Option(help="Print this goal's answers and leave.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Stop after this many answers.")] = None,
     trust: options.Trust = False,

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     any_evidence: bool
     trust: bool
     time_limit: float
+    precision: float | None = None
 
 
 @contextmanager

@@ -69,7 +69,8 @@ class RulesText:
 class Annotator:
     """Rules loaded together with the facts of the proteins that they are to judge.
 
-    `facts` is one or more fact files, or a knowledge base. `threshold` overrides the rules' own.
+    `facts` is one or more fact files, or a knowledge base. `threshold` overrides the rules' own,
+    and `precision` picks the one that is expected to give that precision.
     Facts that lack a kind of evidence which the rules use are refused, unless `any_evidence`.
     `search` says how proteins are compared with the prototypes of a model that has some.
     """
@@ -83,6 +84,7 @@ class Annotator:
         any_evidence: bool = False,
         trust: bool = False,
         time_limit: float = DEFAULT_TIME_LIMIT,
+        precision: float | None = None,
         search: Search | None = None,
     ) -> None:
         self.session = session = Session(trust, time_limit)
@@ -99,6 +101,9 @@ class Annotator:
             session.call("rule_checks", "check_rules")
             session.declare([*contract.ARGUMENTS, *OPTIONAL_PARTS])
             needs = session.check(session.call("calls", "model_goals"))
+            if precision is not None:
+                checked_precision(precision, threshold)
+                threshold = threshold_for(precision, _precision_thresholds(session))
             self.examples = self._load_facts(facts, needs.local | read_by_pair_method(session))
             if not any_evidence:
                 check_evidence(session)
@@ -206,6 +211,35 @@ def checked_threshold(threshold: float) -> float:
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold must be from 0 to 1, not {threshold}.")
     return float(threshold)
+
+
+def checked_precision(precision: float, threshold: float | None) -> None:
+    if threshold is not None:
+        raise InputError("a precision chooses the threshold. Give only one of them.")
+    if not (isinstance(precision, int | float) and 0 < precision <= 1):
+        raise InputError(f"the precision must be a share, such as 0.99, not {precision}.")
+
+
+def threshold_for(precision: float, known: Iterable[tuple[float, float]]) -> float:
+    """From pairs of a precision and the threshold that gave it."""
+    known = sorted(known)
+    if thresholds := [threshold for reached, threshold in known if reached >= precision]:
+        return min(thresholds)
+    if not known:
+        raise InputError(
+            "these rules record no precision for any threshold; those of transfer do. "
+            "Give a threshold instead."
+        )
+    raise InputError(
+        f"on held-out training proteins, no threshold gave a precision above {known[-1][0]}. "
+        "Ask for that or less."
+    )
+
+
+def _precision_thresholds(session: Session) -> list[Any]:
+    pair = Var("Precision"), Var("Threshold")
+    session.declare([Predicate("precision_threshold", 2)])
+    return session.solutions(pair, Compound("precision_threshold", pair))
 
 
 def _check_format(session: Session, file: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from protlog.evaluation.comparison import compare
 from protlog.evaluation.flat import Errors
 from protlog.evaluation.folds import Fold
 from protlog.evaluation.measures import (
@@ -116,12 +117,23 @@ class CrossValidation:
             for trial, evaluation in zip(self.trials, self.per_fold, strict=True)
         )
 
+    def compared(
+        self, name: str, others: Mapping[str, Self], groups: Iterable[Iterable[Term]], seed: int = 0
+    ) -> pd.DataFrame:
+        """This method beside others that had the same folds. See `compare`."""
+        calls = {method: each._calls() for method, each in {name: self, **others}.items()}
+        named = (map(plain_text, group) for group in groups)
+        return compare(calls, self._true, self._hierarchy, named, self._beta, seed)
+
+    def _calls(self) -> dict[Term, set[Term]]:
+        return _first_of(called_classes(trial.predictions) for trial in self.trials)
+
     def errors(self) -> dict[str, Errors]:
         """For a regression tree, the errors of each fold and of `all`."""
         called = [called_classes(trial.predictions) for trial in self.trials]
         pairs = zip(self.trials, called, strict=True)
         by_fold = {trial.fold.name: Errors.of(values, trial.true) for trial, values in pairs}
-        return by_fold | {POOLED: Errors.of(_first_of(called), self._true)}
+        return by_fold | {POOLED: Errors.of(self._calls(), self._true)}
 
     def sweep(
         self, thresholds: Iterable[float] = SWEEP_THRESHOLDS, fixed_scores: bool = False

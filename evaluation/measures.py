@@ -6,12 +6,13 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import pandas as pd
 
 from protlog.evaluation.flat import Agreement
+from protlog.evaluation.trust import Trust
 from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
@@ -53,6 +54,7 @@ class Evaluation(Scores):
     classes: pd.DataFrame
     agreement: Agreement | None = None
     """Accuracy and the confusion table, if classes are flat and every example has one."""
+    trust: Trust | None = None
 
     def overall(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(Scores)}
@@ -62,12 +64,13 @@ class Evaluation(Scores):
         tables = {"levels": self.levels, "classes": self.classes}
         records = {name: table.reset_index().to_dict("records") for name, table in tables.items()}
         flat = self.agreement.as_dict() if self.agreement else {}
-        return {**self.overall(), "beta": self.beta, **flat, **records}
+        trust = self.trust.as_dict() if self.trust else {}
+        return {**self.overall(), "beta": self.beta, **flat, **trust, **records}
 
     def __str__(self) -> str:
         table = pd.concat([pd.DataFrame(self.overall(), index=["all"]), self.levels])
         text = table_text(table.reset_index(names="level"))
-        return f"{self.agreement}\n\n{text}" if self.agreement else text
+        return "\n\n".join(filter(None, [str(self.agreement or ""), text, str(self.trust or "")]))
 
 
 def table_text(table: pd.DataFrame) -> str:
@@ -161,7 +164,14 @@ def evaluate(
         log.warning(f"{missing} labelled proteins are not in the predictions: counted as no call")
     known = {*hierarchy.classes, *(plain_text(name) for _, name in kb.facts(target))}
     _check_classes(set().union(*predicted.values()), known)
-    return hierarchical_scores(predicted, true, hierarchy, beta, class_names(kb))
+    labelled = {plain_text(example) for example, _ in kb.facts(target)}
+    kept = [
+        not hierarchy.lineage(plain_text(name)) & {*exclude}
+        for name in predictions["class"].fillna("")
+    ]
+    trust = Trust.of(predictions[kept], true, labelled, hierarchy)
+    scores = hierarchical_scores(predicted, true, hierarchy, beta, class_names(kb))
+    return replace(scores, trust=trust)
 
 
 def called_classes(predictions: pd.DataFrame) -> dict[Term, set[Term]]:

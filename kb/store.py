@@ -49,6 +49,14 @@ class KnowledgeBase:
             kb.add(name, *(_as_arguments(predicate, *column) for column in enumerate(columns)))
         return kb
 
+    @classmethod
+    def joined(cls, parts: Iterable[KnowledgeBase]) -> KnowledgeBase:
+        """All the facts of several knowledge bases."""
+        kb = cls()
+        for part in parts:
+            kb.extend(part)
+        return kb
+
     def add(self, name: str, *columns: Iterable[Term]) -> None:
         """Append facts, given as one column for each argument."""
         rows = np.column_stack([self.symbols.encode(column) for column in columns])

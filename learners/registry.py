@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from protlog.kb.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
+    from protlog.bias.reader import Bias
     from protlog.kb.files import FilePath
     from protlog.kb.store import KnowledgeBase
     from protlog.kb.terms import Term
@@ -33,6 +34,19 @@ LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
 
 # Every command has a value for these, whether or not its learner has a use for one.
 _ALWAYS_GIVEN = ("random_state", "trust", "time_limit")
+
+
+def default_learner(kb: KnowledgeBase, bias: FilePath | None = None) -> str:
+    """The one that a bias is written for; else `transfer` for proteins with sequences."""
+    from protlog.bias.reader import read_bias
+
+    if bias:
+        return "transfer" if is_over_pairs(read_bias(bias)) else "tilde"
+    return "transfer" if ("sequence", 2) in kb.relations else "tilde"
+
+
+def is_over_pairs(bias: Bias) -> bool:
+    return bias.target.key_types == ("protein", "class")
 
 
 def make_learner(name: str, **options: Any) -> RuleClassifier:

@@ -8,8 +8,10 @@ import pandas as pd
 
 from protlog.engine.survey import Json
 from protlog.evaluation.measures import hierarchical_scores
+from protlog.evaluation.trust import Trust
 from protlog.kb.terms import plain_text
 from protlog.report.figures import picture
+from protlog.report.reliability import plot_reliability
 from protlog.report.views import Views
 
 _MEASURES = {"hP": "precision", "hR": "recall", "hF": "F-score", "prediction_rate": "share called"}
@@ -31,7 +33,14 @@ def evaluation_view(views: Views) -> Json | None:
         columns=["protein", "class", "confidence"],
     )
     scores = scores[scores["protein"].isin(true.keys())]
-    return result | {"plots": {"sweep": _svg(lambda path: _plot_sweep(views, scores, path))}}
+    plots = {"sweep": _svg(lambda path: _plot_sweep(views, scores, path))}
+    calls = pd.DataFrame(
+        [(row["protein"], c["class"], c["confidence"]) for row in views.rows for c in row["calls"]],
+        columns=list(scores),
+    )
+    if bins := Trust.of(calls, true, set(), survey.hierarchy).bins:
+        plots["reliability"] = _svg(lambda path: plot_reliability(bins, path))
+    return result | {"plots": plots}
 
 
 def _plot_sweep(views: Views, scores: pd.DataFrame, path: Path) -> None:

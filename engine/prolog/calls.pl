@@ -33,7 +33,8 @@ whatever has been edited.
 model_goals(_, [ predict(_, _, _), score(_, _, _), to_judge(_), opinions(_, _), makes_call(_),
                  deciding_opinion(_, _), level_claims(_, _), rule(_, _, _, _, _),
                  call_threshold(_), class_parent(_, _), class_or_ancestor(_, _), smoothing(_),
-                 term_name(_, _), label(_, _), class_prior(_, _), wording(_, _), grounds(_, _, _) ]).
+                 term_name(_, _), label(_, _), class_prior(_, _), wording(_, _), pair_evidence(_, _, _),
+                 grounds(_, _, _) ]).
 
 %!  examples(+Session, -Examples) is det.
 
@@ -188,7 +189,7 @@ no_call_reason(Session, Opinions, all_declined(Standings)) :-
 %!  shortfall(+Session, +Opinion, -Reason) is det.
 %
 %   Why a learner's calls go no further than they do: unsure(Class, Confidence, Threshold) for
-%   the best class that fell short, disagreement(Classes), or no_claim.
+%   the best class that fell short, disagreement(Classes), no_evidence or no_claim.
 
 shortfall(Session, opinion(_, Levels, Scores), Reason) :-
     once(Session:call_threshold(Threshold)),
@@ -205,6 +206,9 @@ shortfall(Session, opinion(_, Levels, Scores), Reason) :-
         Claims = [_, _|_]
     ->  findall(Class, member(verdict(_, _, Class, _), Claims), Classes),
         Reason = disagreement(Classes)
+    ;   Levels == [[]],
+        Session:pair_evidence(_, _, _)
+    ->  Reason = no_evidence
     ;   Reason = no_claim
     ).
 

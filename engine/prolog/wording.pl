@@ -226,6 +226,7 @@ reason_text(Session, disagreement(Classes), Text) :-
 reason_text(Session, all_declined(Standings), Text) :-
     maplist(standing_text(Session), Standings, Texts),
     atomic_list_concat(Texts, '; ', Text).
+reason_text(_, no_evidence, 'no evidence points to any class').
 reason_text(_, no_evidence(_), 'no evidence points to this class').
 reason_text(_, no_rule(_), 'no rule gives this class').
 reason_text(Session, not_chosen(Class), Text) :-

@@ -20,7 +20,7 @@ from protlog.learners.transfer.evidence import FOLDS, KINDS, Comparison
 from protlog.learners.transfer.homologs import Homologs
 from protlog.learners.transfer.proteins import Numbers
 
-CLOSE_IDENTITY = 0.5
+_CLOSE_IDENTITY = 50
 
 
 class View(NamedTuple):
@@ -91,8 +91,10 @@ def _folds(
     by_genome = np.bincount(genomes).max() <= 0.9 * count
     own_folds = _dealt(genomes if by_genome else twins, random)
 
-    close = homologs.is_ortholog | (homologs.identity >= CLOSE_IDENTITY)
-    pairs = homologs.queries[close], homologs.subjects[close]
+    close = np.concatenate(
+        [hits[hits["identity"] >= _CLOSE_IDENTITY], homologs.hits[homologs.is_ortholog]]
+    )
+    pairs = close["query"], close["subject"]
     first_twins = np.unique(twins, return_index=True)[1][twins]
     links = np.append(pairs[0], np.arange(count)), np.append(pairs[1], first_twins)
     graph = coo_array((np.ones(len(links[0])), links), shape=(count, count))

@@ -6,10 +6,12 @@ from typing import Any, Self
 
 from protlog.bias.reader import Bias, read_bias
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.rules import checked_precision
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.store import KnowledgeBase
 from protlog.learners.estimator import RuleClassifier, stated_pairs, store_parameters
+from protlog.learners.registry import is_over_pairs
 from protlog.learners.task import Task, open_task
 from protlog.learners.transfer import learning
 
@@ -42,6 +44,7 @@ class TransferClassifier(_PairClassifier):
     bias : a bias over (protein, class) pairs; by default the one named `transfer`.
     max_rules : the most rules that the model may have.
     threshold : by default the one with the best hF on held-out training proteins.
+    precision : choose the threshold that gave this precision on held-out training proteins.
     engine, threads : of the homology search.
     random_state : fixes the folds and views.
 
@@ -51,6 +54,7 @@ class TransferClassifier(_PairClassifier):
     bias: FilePath | None
     background: FilePath | Sequence[FilePath]
     max_rules: int
+    precision: float | None
     minimal_cases: int | None
     random_state: int
 
@@ -61,6 +65,7 @@ class TransferClassifier(_PairClassifier):
         background: FilePath | Sequence[FilePath] = (),
         target: str | None = None,
         max_rules: int = 80,
+        precision: float | None = None,
         minimal_cases: int | None = None,
         threshold: float | None = None,
         exclude_classes: Sequence[str] = (),
@@ -80,15 +85,27 @@ class TransferClassifier(_PairClassifier):
     def fit(self, X: Any, y: Any = None) -> Self:
         if isinstance(self.max_rules, str | float) or self.max_rules < 3:
             raise InputError(f"max_rules must be a whole number from 3, not {self.max_rules}.")
+        if self.precision is not None:
+            checked_precision(self.precision, self.threshold)
         with self.task(self._facts(X), y) as task:
             model = learning.learn(
-                task, self._bias(), int(self.max_rules), self._search, self.random_state
+                task,
+                self._bias(),
+                int(self.max_rules),
+                self.precision,
+                self._search,
+                self.random_state,
             )
         return self._keep(model, task.labels.values())
 
+    def check_bias(self, kb: KnowledgeBase) -> Bias:
+        """Find the bias's faults without the search that learning needs."""
+        with self.task(kb) as task:
+            return learning.checked(task, self._bias())[0]
+
     def _bias(self) -> Bias:
         bias = read_bias(self.bias or "transfer")
-        if len(bias.target.key_positions) != 2:
+        if not is_over_pairs(bias):
             raise InputError(
                 "transfer needs a bias over pairs: predict(has_class(+protein, +class, -answer)). "
                 "Start from `protlog bias transfer`, or use --learner tilde.",

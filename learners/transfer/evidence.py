@@ -144,7 +144,7 @@ def _on_candidates(tables: list[Table], class_count: int) -> Batch:
 
 
 def pair_evidence(inputs: Inputs) -> KnowledgeBase:
-    """The facts that a model's rules read. A prototype is judged without its tenth of the others."""
+    """The facts that a model's rules read. A prototype is judged without its tenth of them."""
     library = Library.read(inputs)
     used = (value for name, value in inputs.facts("learned_with", 2) if name == "optional_evidence")
     unread = {*DESCRIPTORS, "gene"}.difference(used)

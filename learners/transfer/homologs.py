@@ -66,7 +66,7 @@ class Homologs:
         return self.top_bits / (self.top_bits + _HALF_TRUSTED_BITS)
 
     def vote(self, rows: Numbers, sharpness: int = _SHARPNESS) -> csr_array:
-        """Each class's share of the homologs of these proteins, weighted by a power of the score."""
+        """Each class's share of these proteins' homologs, weighted by a power of the score."""
         at = self._of(rows)
         weights = (self.bits[at] / self.top_bits[self.queries[at]]) ** sharpness
         shape = len(self.top_bits), self._classes.shape[0]
@@ -90,8 +90,9 @@ class Homologs:
         )
 
         mutual = at[self.is_ortholog[at] & orthologs[self.queries[at]]]
-        details = self.subjects[mutual], self.identity[mutual]
-        yield Table("ortholog", self.queries[mutual], details)
+        yield Table(
+            "ortholog", self.queries[mutual], (self.subjects[mutual], self.identity[mutual])
+        )
         yield Table("ortholog_class", queries, (classes, subjects, self.identity[hit])).where(
             self.is_ortholog[hit] & orthologs[queries]
         )

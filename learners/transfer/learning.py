@@ -11,6 +11,7 @@ from protlog.bias.checks import check_bias
 from protlog.bias.reader import Bias
 from protlog.engine.database import Database
 from protlog.engine.pairs import Search
+from protlog.engine.rules import threshold_for
 from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
 from protlog.kb.store import KnowledgeBase
@@ -32,13 +33,17 @@ log = logging.getLogger(__name__)
 
 CLASS_PRIOR = Predicate("class_prior", 2)
 
+_OWN = {*PREDICATES.values(), CANDIDATES, CLASS_PRIOR}
 _RUNTIME = Path(__file__).with_name("runtime.pl")
 _SHOWN_IN_PROOFS = ("homolog", "domain_points", "term_points", "neighbour_vote")
 _MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree is grown on
 _LEAST_CLOSE_SHARE = 0.2
 
 # Right and seen among the candidates of the example's three training genomes.
-ORTHOLOG_RECORDS = {"ortholog_class(P, Class, _, _)": (5949, 5962), "ortholog(P, _, _)": (11, 15385)}
+ORTHOLOG_RECORDS = {
+    "ortholog_class(P, Class, _, _)": (5949, 5962),
+    "ortholog(P, _, _)": (11, 15385),
+}
 _BORROWED = """\
 % The training proteins had no orthologs among themselves, as is the case in one genome. So the
 % records of the next two rules are those of the genomes that come with protlog.
@@ -64,15 +69,23 @@ def baseline(name: str, task: Task) -> Model:
     return _model({"learner": name}, context_of(task, (), ()), library, [rule], tested, 0.5)
 
 
-def learn(task: Task, bias: Bias, most_rules: int, search: Search, seed: int) -> Model:
+def checked(task: Task, bias: Bias) -> tuple[Bias, Database, frozenset[Predicate]]:
+    """The bias, facts that are yet to get the evidence, and the predicates that the bias reads."""
+    source, session = task.database.kb, task.database.session
+    relations = {each: rows for each, rows in source.relations.items() if each not in _OWN}
+    database = Database(KnowledgeBase(source.symbols, relations), session)
+    session.declare([*_OWN, bias.target.predicate])
+    return check_bias(bias, database), database, _read_by(bias, database, task)
+
+
+def learn(
+    task: Task, bias: Bias, most_rules: int, precision: float | None, search: Search, seed: int
+) -> Model:
     """`task` has the labels, and its session the bias's clauses."""
     require_two_classes(task.labels.values())
     random, source = np.random.default_rng(seed), task.database.kb
-    own = {*PREDICATES.values(), CANDIDATES, CLASS_PRIOR}
-    kb = KnowledgeBase(source.symbols, {p: t for p, t in source.relations.items() if p not in own})
-    database = Database(kb, task.database.session)
-    database.session.declare([*own, bias.target.predicate])
-    bias, read = check_bias(bias, database), _read_by(bias, database, task)
+    bias, database, read = checked(task, bias)
+    kb = database.kb
 
     used = [name for name in (*DESCRIPTORS, "gene") if _has_facts(name, task)]
     comparison, rows = _compared(task, used, search, random)
@@ -83,7 +96,7 @@ def learn(task: Task, bias: Bias, most_rules: int, search: Search, seed: int) ->
             "nothing to transfer. Give more proteins, or use --learner tilde."
         )
     kb.add(CLASS_PRIOR.name, library.classes, _priors(library))
-    _share_facts(kb, read - own, cases)
+    _share_facts(kb, read - _OWN, cases)
 
     borrows = cases.close_share < _LEAST_CLOSE_SHARE and any(library.prototypes.sequences)
     borrowed = ORTHOLOG_RECORDS if borrows else {}
@@ -111,9 +124,11 @@ def learn(task: Task, bias: Bias, most_rules: int, search: Search, seed: int) ->
     tested = [
         each for each in PREDICATES.values() if each in context.data or each.name in str(borrowed)
     ]
-    context.data -= own
+    context.data -= _OWN
     context.record += _optional_evidence(source, used)
     settings: dict[str, Term] = {"learner": "transfer", "seed": seed}
+    if precision is not None:
+        threshold = threshold_for(precision, precise.items())
     return _model(settings, context, library, rules, tested, threshold)
 
 

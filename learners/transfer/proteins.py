@@ -14,7 +14,7 @@ from protlog.learners.prototypes import sequences_of
 
 Facts: TypeAlias = Callable[[str, int], list[tuple[Any, ...]]]
 """The arguments of each fact of a predicate, given its name and arity."""
-Numbers: TypeAlias = NDArray[np.intp]
+Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
 
 DESCRIPTORS = {"signature": 2, "interpro": 2, "blastmatchGo": 3, "blastmatchSw": 3}
 NEIGHBOURS_EACH_SIDE = 5

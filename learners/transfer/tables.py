@@ -79,7 +79,7 @@ class Writer:
             values = map(self._names[kind].__getitem__, values)
         codes = np.zeros(present.max(initial=0) + 1, dtype=np.int32)
         codes[present] = self._kb.symbols.encode(values)
-        return codes[whole - lowest]
+        return np.asarray(codes[whole - lowest])
 
     def add(self, table: Table, proteins: Codes) -> None:
         """`proteins` has a code for each row number."""
@@ -103,7 +103,7 @@ def spread(items: Numbers, matrix: csr_array) -> tuple[Numbers, Numbers]:
 
 def firsts(sorted_keys: NDArray[Any]) -> NDArray[np.bool_]:
     """Marks the first of each run of equal keys."""
-    return np.diff(sorted_keys, prepend=-1) != 0
+    return np.asarray(np.diff(sorted_keys, prepend=-1) != 0)
 
 
 def ranks(sorted_keys: NDArray[Any]) -> Numbers:

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from protlog.engine.pairs import Inputs, Search
+from protlog.engine.pairs import Inputs
 from protlog.kb.search.alignments import Alignments
-from protlog.kb.search.engines import alignments, searchable
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Term, plain_text
-from protlog.learners.prototypes import Prototypes
+from protlog.kb.terms import Term
 from protlog.learners.transfer.descriptors import Descriptors, Lookalikes, Pointers
+from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.homologs import Homologs
 from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
@@ -45,21 +44,6 @@ class Batch(NamedTuple):
     rows: Numbers
     classes: Numbers
     tables: list[Table]
-
-
-def find_hits(
-    proteins: Proteins, prototypes: Prototypes, search: Search, wanted: Numbers | None = None
-) -> Alignments:
-    """By protein and best first. With `wanted`, only those proteins are searched for."""
-    ours, theirs = (
-        searchable(dict(zip(map(plain_text, side.ids), side.sequences, strict=True)))
-        for side in (proteins, prototypes)
-    )
-    # Sorted, so that a search in the cache serves again whichever proteins are the examples.
-    order = np.array(sorted(range(len(ours)) if wanted is None else wanted, key=ours.__getitem__))
-    hits = alignments([ours[each] for each in order], theirs, *search)
-    hits["query"] = order[hits["query"]]
-    return hits[np.argsort(hits["query"], kind="stable")]
 
 
 class Comparison:
@@ -146,16 +130,17 @@ def _on_candidates(tables: list[Table], class_count: int) -> Batch:
 def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     """The facts that a model's rules read. A prototype is judged without its tenth of them."""
     library = Library.read(inputs)
-    used = (value for name, value in inputs.facts("learned_with", 2) if name == "optional_evidence")
+    record = inputs.facts("learned_with", 2)
+    used = (value for name, value in record if name == "optional_evidence")
     unread = {*DESCRIPTORS, "gene"}.difference(used)
 
     def facts(name: str, arity: int) -> list[tuple[Term, ...]]:
         return [] if name in unread else inputs.facts(name, arity)
 
     proteins = Proteins.read(facts, inputs.examples, set(library.prototypes.genomes))
-    comparison = Comparison(
-        library, proteins, find_hits(proteins, library.prototypes, inputs.search)
-    )
+    strict = ("learner", "transfer") in record  # the baselines take every hit, as is usual
+    hits = find_hits(proteins, library.prototypes, inputs.search, strict)
+    comparison = Comparison(library, proteins, hits)
     kb, wanted = KnowledgeBase(), {each.name for each in inputs.predicates}
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
     positions = comparison.positions[: len(set(inputs.examples))]

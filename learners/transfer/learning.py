@@ -23,7 +23,8 @@ from protlog.learners.task import Task, require_two_classes
 from protlog.learners.transfer.cases import Cases, make_cases
 from protlog.learners.transfer.clauses import clause_text, record_text
 from protlog.learners.transfer.confidence import calibrate
-from protlog.learners.transfer.evidence import Comparison, find_hits
+from protlog.learners.transfer.evidence import Comparison
+from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
 from protlog.learners.transfer.tables import CANDIDATES, PREDICATES
@@ -195,7 +196,7 @@ def _compared(
     if len(rows) < count:
         ours, theirs, _ = proteins.neighbours
         searched = np.union1d(rows, theirs[np.isin(ours, rows)])
-    hits = find_hits(proteins, prototypes, search, searched)
+    hits = find_hits(proteins, prototypes, search, wanted=searched)
     own = hits[(hits["query"] < count) & (hits["query"] != hits["subject"])]
     genomes = np.array(list(map(str, prototypes.genomes)))
     paralogs = own[genomes[own["query"]] == genomes[own["subject"]]]

@@ -82,7 +82,7 @@ def _folds(
     library, prototypes = comparison.library, comparison.library.prototypes
     count, hits = len(library), comparison.hits
     hits = hits[(hits["query"] < count) & (hits["query"] != hits["subject"])]
-    homologs = Homologs(library, comparison.proteins, hits, np.ones(count, dtype=bool))
+    homologs = Homologs(library, comparison.proteins, hits)
     _, genomes = np.unique(list(map(str, prototypes.genomes)), return_inverse=True)
     # Proteins with no sequence are not twins.
     residues = [sequence or str(row) for row, sequence in enumerate(prototypes.sequences)]

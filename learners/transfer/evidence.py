@@ -26,6 +26,7 @@ KINDS = ("domain", "term", "neighbour", "ortholog")
 
 _MOST_CANDIDATES = 250
 _BATCH = 1000
+_CLEAR_EVALUE = 1e-4  # at the search's own limit, a genome of random sequences has a few hits
 # The least that the last argument of some piece of evidence must be, to make a class a candidate.
 _NOMINATES = {
     "homolog_vote": 0.005,
@@ -49,7 +50,11 @@ class Batch(NamedTuple):
 class Comparison:
     """Some proteins beside a library."""
 
-    def __init__(self, library: Library, proteins: Proteins, hits: Alignments) -> None:
+    def __init__(
+        self, library: Library, proteins: Proteins, hits: Alignments, wary: bool = True
+    ) -> None:
+        """If `wary`, a weak hit counts only beside a clear one, a domain or a term."""
+        self._wary = wary
         self.library, self.proteins, self.hits = library, proteins, hits
         self.positions = library.positions(proteins)
         self._descriptors = Descriptors.both(library, proteins)
@@ -68,11 +73,16 @@ class Comparison:
         """`analysed` may withhold any of the `KINDS` from some proteins."""
         has = dict.fromkeys(KINDS, np.ones(len(self.proteins), dtype=bool)) | (analysed or {})
         classes = self.library.membership
-        homologs = Homologs(self.library, self.proteins, self.hits, visible)
         pointers = {
             kind: Pointers(kind, each, classes, visible, has[kind])
             for kind, each in self._descriptors.items()
         }
+        hits = self.hits[visible[self.hits["subject"]]]
+        if self._wary:
+            backed = np.any([np.diff(each.ours.indptr) for each in pointers.values()], axis=0)
+            backed[hits["query"][hits["evalue"] <= _CLEAR_EVALUE]] = True
+            hits = hits[backed[hits["query"]]]
+        homologs = Homologs(self.library, self.proteins, hits)
         lookalikes = Lookalikes(list(pointers.values()), classes, int(visible.sum()))
         for start in range(0, len(rows), _BATCH):
             some = rows[start : start + _BATCH]
@@ -138,9 +148,9 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
         return [] if name in unread else inputs.facts(name, arity)
 
     proteins = Proteins.read(facts, inputs.examples, set(library.prototypes.genomes))
-    strict = ("learner", "transfer") in record  # the baselines take every hit, as is usual
-    hits = find_hits(proteins, library.prototypes, inputs.search, strict)
-    comparison = Comparison(library, proteins, hits)
+    wary = ("learner", "transfer") in record  # the baselines take every hit, as is usual
+    hits = find_hits(proteins, library.prototypes, inputs.search, wary)
+    comparison = Comparison(library, proteins, hits, wary)
     kb, wanted = KnowledgeBase(), {each.name for each in inputs.predicates}
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
     positions = comparison.positions[: len(set(inputs.examples))]

@@ -18,13 +18,10 @@ _HALF_TRUSTED_BITS = 60
 
 
 class Homologs:
-    """The hits of proteins among the visible prototypes, by protein and best first."""
+    """The hits of proteins among the prototypes, by protein and best first."""
 
-    def __init__(
-        self, library: Library, proteins: Proteins, hits: Alignments, visible: NDArray[np.bool_]
-    ) -> None:
+    def __init__(self, library: Library, proteins: Proteins, hits: Alignments) -> None:
         self._classes = library.membership
-        hits = hits[visible[hits["subject"]]]
         self.hits = hits = hits[ranks(hits["query"]) < _MOST_HITS]
         self.queries, self.subjects = (hits[each].astype(np.intp) for each in ("query", "subject"))
         self.bits, self.identity = hits["bitscore"], hits["identity"] / 100

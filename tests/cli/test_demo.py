@@ -17,7 +17,7 @@ ALL_CALLS = "forall(predict(P, C, F), format('~w ~w ~4f~n', [P, C, F]))"
 
 @pytest.fixture(scope="module")
 def stock(demo, swipl):
-    return swipl(ALL_CALLS, demo / "rules.pl", demo / "l_lactis.pl").splitlines()
+    return swipl(ALL_CALLS, demo / "tilde.pl", demo / "l_lactis.pl").splitlines()
 
 
 def test_stock_prolog_annotate_and_the_estimator_agree(demo, protlog, stock):
@@ -28,7 +28,7 @@ def test_stock_prolog_annotate_and_the_estimator_agree(demo, protlog, stock):
     assert parents <= {(p, name) for p, name, _ in answers}
     specific = {(p, name): float(value) for p, name, value in answers if (p, name) not in parents}
 
-    table = protlog("annotate", demo / "rules.pl", demo / "l_lactis.pl").stdout
+    table = protlog("annotate", demo / "tilde.pl", demo / "l_lactis.pl").stdout
     rows = list(csv.DictReader(table.splitlines(), delimiter="\t"))
     assert [row["protein"] for row in rows] == kb.examples
     assert all(row["note"] for row in rows if not row["class"])
@@ -46,11 +46,11 @@ def test_the_rules_never_read_the_target(demo, swipl, stock, write):
     blind = write(
         "blind.pl", "".join(each for each in lines if not re.match(r"(sub)?class\(", each))
     )
-    assert swipl(ALL_CALLS, blind, demo / "rules.pl").splitlines() == stock
+    assert swipl(ALL_CALLS, blind, demo / "tilde.pl").splitlines() == stock
 
 
 def test_a_given_class_or_protein_selects_among_the_same_answers(demo, swipl, stock):
-    files = demo / "rules.pl", demo / "l_lactis.pl"
+    files = demo / "tilde.pl", demo / "l_lactis.pl"
     for given, keep in (("C = 'G'", " G "), ("C = info", " info "), ("P = 'L0002'", "L0002 ")):
         answers = swipl(f"{given}, {ALL_CALLS}", *files).splitlines()
         assert answers == [line for line in stock if keep in line] != []
@@ -65,7 +65,7 @@ def test_accuracy_on_the_papers_subset(demo, protlog):
 
 
 def test_proofs_reach_the_calls_that_were_made(demo):
-    with Annotator(demo / "rules.pl", demo / "l_lactis.pl") as annotator:
+    with Annotator(demo / "tilde.pl", demo / "l_lactis.pl") as annotator:
         for row in annotator.rows()[::25]:
             proof = annotator.explain(row.protein).json
             assert [call["class"] for call in proof["calls"]] == [row.class_][: bool(row.class_)]

@@ -66,12 +66,12 @@ def disagreements(swipl, write, trees, *files):
 
 
 def test_learned_trees_decide_as_their_rules_do(demo, swipl, write):
-    lists = read_rule_lists(demo / "rules.pl")
+    lists = read_rule_lists(demo / "tilde.pl")
     trees = outlines(lists)
     for tree, rules in zip(trees, lists.trees.values(), strict=True):
         assert sum(bool(line.leaf) for line in tree.lines) == len(rules)
     assert max(line.indent for tree in trees for line in tree.lines) > 0
-    found = disagreements(swipl, write, trees, demo / "rules.pl", demo / "h_pylori.pl")
+    found = disagreements(swipl, write, trees, demo / "tilde.pl", demo / "h_pylori.pl")
     proteins = (demo / "h_pylori.pl").read_text("utf-8").count("\nprotein(")
     assert found == f"{len(trees) * proteins}-[]"
 

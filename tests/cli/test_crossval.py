@@ -36,12 +36,11 @@ def families(write):
 def test_by_file_is_learn_annotate_and_evaluate(demo, tmp_path):
     train, test = demo / "h_pylori.pl", demo / "l_lactis.pl"
     options = ["--require", "interpro", "--exclude-class", "info"]
-    run("learn", train, *options, "--threshold", 0.6, "-o", tmp_path / "rules.pl")
+    settings = ["--learner", "tilde", "--threshold", 0.6]
+    run("learn", train, *options, *settings, "-o", tmp_path / "rules.pl")
     run("annotate", tmp_path / "rules.pl", test, "-o", tmp_path / "calls.tsv")
     alone = json.loads(run("evaluate", tmp_path / "calls.tsv", test, *options, "--json"))
-    pooled = json.loads(
-        run("crossval", train, test, "--by-file", *options, "--threshold", 0.6, "--json")
-    )
+    pooled = json.loads(run("crossval", train, test, "--by-file", *options, *settings, "--json"))
     first, second = pooled["folds"]
     assert (first["fold"], second["fold"]) == ("h_pylori.pl", "l_lactis.pl")
     assert [second[key] for key in KEYS] == [alone[key] for key in KEYS]

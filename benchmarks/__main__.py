@@ -9,6 +9,8 @@ NAMES = [
     "commands",
     "search",
     "helices",
+    "spearmint_speed",
+    "spearmint_accuracy",
     "funat",
     "transfer",
     "transfer_go",

@@ -1,11 +1,11 @@
 """Solving a conjunction for many examples at once.
 
-Facts are searched through indexes. Any other goal goes to SWI-Prolog in bulk, once for each
-distinct input, and its answers are kept as a relation.
+Facts are searched through indexes. Any other goal is answered in bulk, once for each distinct
+input, by a search of its own or else by SWI-Prolog. Its answers are kept as a relation.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,12 @@ from protlog.engine.aggregates import inner_literals, summarize
 from protlog.engine.bindings import Bindings
 from protlog.engine.facts import Importer
 from protlog.engine.jobs import Account, Job, Runner, numbers_of
-from protlog.engine.lookups import AskedLookup, Lookup
+from protlog.engine.lookups import Ask, AskedLookup, Lookup
 from protlog.engine.planner import Pattern, Planner, open_slots
 from protlog.engine.session import Session
 from protlog.engine.templates import Choices, Slot
 from protlog.engine.views import ANY, EQUALITIES, Views, is_flat, matching
+from protlog.kb.errors import InputError
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Term, Var, compound, map_variables, substitute, variables
@@ -138,8 +139,7 @@ class Database:
             if self.is_table(pattern.goal):
                 found = self._indexed(pattern)
             else:
-                make = self._summarized if inner_literals(pattern.goal) else self._asked
-                found = make(pattern)
+                found = AskedLookup(len(pattern.inputs), len(pattern.outputs), self._asker(pattern))
             self._lookups[pattern] = found
         return found
 
@@ -157,30 +157,48 @@ class Database:
             rows.distinct(table) if table.shape[1] < len(goal.args) else table, len(inputs)
         )
 
-    def _summarized(self, pattern: Pattern) -> Lookup:
-        goal, literals = pattern.goal, inner_literals(pattern.goal)
+    def _asker(self, pattern: Pattern) -> Ask:
+        goal = pattern.goal
+        if inner_literals(goal):
+            return partial(self._summarized, pattern)
+        if goal.predicate in self.background and self._views.is_join(goal.predicate):
+            return partial(self._unfolded, pattern)
+        return partial(self._proved, pattern)
 
-        def ask(table: Codes) -> tuple[Codes, Codes]:
-            numbers = np.arange(len(table), dtype=np.int32)
-            start = Bindings((_QUESTION, *pattern.inputs), np.column_stack([numbers, table]))
-            if goal.name == "\\+":
-                failing = np.delete(numbers, self.solve(start, literals, ()).column(_QUESTION))
-                return failing, table[failing, :0]
-            value = Compound("=", (goal.args[2], pattern.outputs[0]))
-            counted = literals if goal.args[0] == "count" else (*literals, value)
-            solved = self.solve(start, counted, {*variables(counted)} - {*pattern.inputs})
-            owners, results = summarize(
-                goal.args[0],
-                len(table),
-                solved.column(_QUESTION),
-                lambda: solved.column(pattern.outputs[0]),
-                self.kb.symbols,
-            )
-            return owners, results.reshape(-1, 1)
+    def _summarized(self, pattern: Pattern, table: Codes) -> tuple[Codes, Codes]:
+        goal, literals, start = (
+            pattern.goal,
+            inner_literals(pattern.goal),
+            _numbered(pattern, table),
+        )
+        if goal.name == "\\+":
+            holding = self.solve(start, literals, ()).column(_QUESTION)
+            failing = np.delete(start.column(_QUESTION), holding)
+            return failing, table[failing, :0]
+        function, value = goal.args[0], pattern.outputs[0]
+        if function != "count":
+            literals += (Compound("=", (goal.args[2], value)),)
+        solved = self.solve(start, literals, {*variables(literals)} - {*pattern.inputs})
+        owners, values = solved.column(_QUESTION), partial(solved.column, value)
+        owners, results = summarize(function, len(table), owners, values, self.kb.symbols)
+        return owners, results.reshape(-1, 1)
 
-        return AskedLookup(len(pattern.inputs), len(pattern.outputs), ask)
+    def _unfolded(self, pattern: Pattern, table: Codes) -> tuple[Codes, Codes]:
+        start, wanted, slots = _numbered(pattern, table), pattern.outputs, dict(pattern.choices)
+        try:
+            solved = [
+                self.solve(start, each, wanted, slots)
+                for each in self._views.unfolded(pattern.goal)
+            ]
+        except InputError:
+            solved = []
+        # Prolog may get further, as with a variable that is still open, or else says what is wrong.
+        if not solved or any(len(each.variables) <= len(wanted) for each in solved):
+            return self._proved(pattern, table)
+        answers = np.concatenate([each.columns((_QUESTION, *wanted)) for each in solved])
+        return answers[:, 0], answers[:, 1:]
 
-    def _asked(self, pattern: Pattern) -> Lookup:
+    def _proved(self, pattern: Pattern, table: Codes) -> tuple[Codes, Codes]:
         literal, inputs, outputs, choices = pattern
         self.prepare(literal)
         goal: Term = literal if literal.args else literal.name
@@ -192,7 +210,10 @@ class Database:
             unknown: dict[Var, Term] = dict.fromkeys(variables(literal), ANY)
             return f"in {substitute(literal, unknown | dict(zip(inputs, values, strict=True)))}"
 
-        def ask(table: Codes) -> tuple[Codes, Codes]:
-            return self._importer.answers(goal, inputs, outputs, table, describe)
+        return self._importer.answers(goal, inputs, outputs, table, describe)
 
-        return AskedLookup(len(inputs), len(outputs), ask)
+
+def _numbered(pattern: Pattern, table: Codes) -> Bindings:
+    """Rows of inputs, each taken as an example."""
+    numbers = np.arange(len(table), dtype=np.int32)
+    return Bindings((_QUESTION, *pattern.inputs), np.column_stack([numbers, table]))

@@ -11,6 +11,9 @@ from protlog.kb.symbols import Codes
 
 STARTS, ROWS, MASK = range(3)
 
+Ask = Callable[[Codes], tuple[Codes, Codes]]
+"""Gives, for rows of inputs, the row number of each answer and its outputs."""
+
 _ROWS_PER_QUESTION = 100_000
 
 
@@ -35,14 +38,9 @@ class Lookup:
 
 
 class AskedLookup(Lookup):
-    """Is filled as it is needed, by asking about each distinct row of inputs once.
+    """Is filled as it is needed, by asking about each distinct row of inputs once."""
 
-    `ask` gives, for rows of inputs, the row number of each answer and its outputs.
-    """
-
-    def __init__(
-        self, inputs: int, outputs: int, ask: Callable[[Codes], tuple[Codes, Codes]]
-    ) -> None:
+    def __init__(self, inputs: int, outputs: int, ask: Ask) -> None:
         super().__init__(np.empty((0, inputs + outputs), dtype=np.int32), inputs)
         self._ask = ask
         self._asked, _, self._slots = rows.group(np.empty((0, inputs), dtype=np.int32))

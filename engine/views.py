@@ -1,44 +1,81 @@
-"""Background predicates that only rename: another name for equality, or a union of facts.
+"""Background predicates whose answers follow from the facts without asking Prolog.
 
-`sbond(M, X, Y) :- bond(M, X, Y) ; bond(M, Y, X).` and `same(X, X).` stand in most applications.
-Their answers are known without asking Prolog, which would take longer than all the learning.
+`same(X, X).` is another name for equality, and `sbond(M, X, Y) :- bond(M, X, Y) ; bond(M, Y, X).`
+a union of facts. Others join facts, comparisons and each other, with no recursion and no cut.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import cast
 
 import numpy as np
 
 from protlog.engine.session import Session
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
-from protlog.kb.terms import Compound, Predicate, Term, Var, variables
+from protlog.kb.terms import COMPARISONS, Compound, Predicate, Term, Var, map_variables, variables
 
 EQUALITIES = {"=": True, "==": True, "\\=": False, "\\==": False}
 """Whether each passes two ground terms that are the same."""
 
 ANY = Var("_")
 
-Branch = tuple[Compound, Compound]
+Branch = tuple[Compound, ...]
+"""A clause's head, and the goals on one way through its disjunctions."""
 
 
 class Views:
     def __init__(
         self, kb: KnowledgeBase, session: Session, is_stored: Callable[[Compound], bool]
     ) -> None:
-        self._kb = kb
+        self._kb, self._is_stored = kb, is_stored
         self.equalities: dict[Predicate, str] = {}
-        self.unions: dict[Predicate, list[Branch]] = {}
+        self.unions: set[Predicate] = set()
+        self._joins: dict[Predicate, bool] = {}
         self._rows: dict[Predicate, Codes] = {}
-        for pairs in session.call("views", "plain_definitions"):
-            branches = [_branch(*pair.args) for pair in pairs]
-            predicate = branches[0][0].predicate
-            if predicate in kb.relations:
-                continue
+        self._branches: dict[Predicate, tuple[Branch, ...]] = {
+            each[0][0].predicate: each
+            for each in session.call("views", "plain_definitions")
+            if each[0][0].predicate not in kb.relations
+        }
+        for predicate, branches in self._branches.items():
             if operator := _equality(branches):
                 self.equalities[predicate] = operator
-            elif all(is_stored(goal) and _is_selection(head, goal) for head, goal in branches):
-                self.unions[predicate] = branches
+            elif all(_is_selection(each) and is_stored(each[1]) for each in branches):
+                self.unions.add(predicate)
+
+    def is_join(self, predicate: Predicate) -> bool:
+        if predicate in self._branches and predicate not in self._joins:
+            self._joins[predicate] = False  # which is the answer if it calls itself
+            goals = [goal for _, *body in self._branches[predicate] for goal in body]
+            self._joins[predicate] = all(map(self._is_joinable, goals))
+        return self._joins.get(predicate, False)
+
+    def unfolded(self, call: Compound) -> Iterator[list[Compound]]:
+        """For each branch, the goals that stand for a call."""
+        numbers = count()
+
+        def renamed(variable: Var) -> Term:
+            name = next(numbers) if variable is ANY else variable.name
+            return given.get(variable, Var(f"Inner{name}"))
+
+        for head, *goals in self._branches[call.predicate]:
+            given: dict[Term, Term] = {}
+            matches = []
+            for formal, actual in zip(head.args, call.args, strict=True):
+                if isinstance(formal, Var) and formal not in given:
+                    given |= {} if formal is ANY else {formal: actual}
+                else:
+                    matches.append(Compound("=", (given.get(formal, formal), actual)))
+            yield matches + [cast(Compound, map_variables(each, renamed)) for each in goals]
+
+    def _is_joinable(self, goal: Term) -> bool:
+        if not isinstance(goal, Compound):
+            return False
+        if goal.predicate == ("\\+", 1):
+            return self._is_joinable(goal.args[0])
+        is_test = len(goal.args) == 2 and goal.name in (*EQUALITIES, *COMPARISONS)
+        return is_test or self._is_stored(goal) or self.is_join(goal.predicate)
 
     def rows(self, predicate: Predicate) -> Codes:
         if predicate not in self._rows:
@@ -46,7 +83,7 @@ class Views:
                 matching(self._kb.rows(goal.predicate), goal.args, self._kb.symbols).take(
                     [goal.args.index(each) for each in head.args], axis=1
                 )
-                for head, goal in self.unions[predicate]
+                for head, goal in self._branches[predicate]
             ]
             self._rows[predicate] = np.concatenate(parts)
         return self._rows[predicate]
@@ -76,20 +113,17 @@ def is_flat(literal: Compound) -> bool:
     return not any(any(variables(arg)) for arg in literal.args if type(arg) is not Var)
 
 
-def _branch(*terms: Any) -> Branch:
-    head, goal = (each if isinstance(each, Compound) else Compound(each, ()) for each in terms)
-    return head, goal
-
-
-def _equality(branches: list[Branch]) -> str | None:
+def _equality(branches: Sequence[Branch]) -> str | None:
     match branches:
-        case [(Compound(_, (Var() as left, Var() as right)), goal)] if ANY not in (left, right):
+        case [(Compound(_, (Var() as left, Var() as right)), *goals)] if ANY not in (left, right):
             if left == right:
-                return "=" if goal.predicate == ("true", 0) else None
-            if goal.name in EQUALITIES and goal.args in ((left, right), (right, left)):
-                return goal.name
+                return None if goals else "="
+            if len(goals) == 1 and goals[0].args in ((left, right), (right, left)):
+                return goals[0].name if goals[0].name in EQUALITIES else None
     return None
 
 
-def _is_selection(head: Compound, goal: Compound) -> bool:
-    return all(type(arg) is Var and arg is not ANY and arg in goal.args for arg in head.args)
+def _is_selection(branch: Branch) -> bool:
+    head, *goals = branch
+    named = all(type(arg) is Var and arg is not ANY for arg in head.args)
+    return named and len(goals) == 1 and set(head.args) <= set(goals[0].args)

@@ -2,36 +2,50 @@
           [ plain_definitions/2         % +Session, -Definitions
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module(session, [declared/3, local_predicate/2]).
 
-/** <module> Background predicates that may be just another name for facts
+/** <module> Background predicates that may be no more than joins of facts
 */
 
 %!  plain_definitions(+Session, -Definitions) is det.
 %
-%   A list for each predicate of a few clauses whose bodies are single goals or disjunctions of
-%   them. It holds Head-Goal for each such goal. Tabling may select among answers, so it is out.
+%   A list for each predicate that has a few branches, all of plain goals. It holds [Head|Goals]
+%   for each way through a clause's disjunctions. Tabling may select among answers, so it is out.
 
 plain_definitions(Session, Definitions) :-
     findall(Branches, plain_definition(Session, Branches), Definitions).
 
 plain_definition(Session, Branches) :-
+    Most = 16,
     local_predicate(Session, Head),
-    predicate_property(Session:Head, number_of_clauses(Count)),
-    between(1, 16, Count),
     functor(Head, Name, Arity),
     \+ declared(Session, table, Name/Arity-_),
-    findall(Head-Goal, ( clause(Session:Head, Body), branch(Body, Goal) ), Branches),
+    findall([Head|Goals],
+            limit(Most, ( clause(Session:Head, Body), phrase(branch(Body), Goals) )),
+            Branches),
+    \+ length(Branches, Most),
     \+ ground(Branches),
-    \+ ( member(_-Goal, Branches), \+ single_goal(Goal) ).
+    forall(( member(Branch, Branches), member(Goal, Branch) ), plain(Goal)).
 
-branch(Body, Goal) :-
-    (   subsumes_term((_ ; _), Body)
-    ->  arg(_, Body, Side),
-        branch(Side, Goal)
-    ;   Goal = Body
+branch(Body) -->
+    (   { var(Body) }
+    ->  [Body]
+    ;   { Body = (First, Second) }
+    ->  branch(First),
+        branch(Second)
+    ;   { Body = (Either ; Or) }
+    ->  ( branch(Either) ; branch(Or) )
+    ;   { Body == true }
+    ->  []
+    ;   [Body]
     ).
 
-single_goal(Goal) :-
-    callable(Goal),
-    \+ memberchk(Goal, [(_, _), (_ -> _), (_ *-> _), _:_]).
+plain(Goal) :-
+    subsumes_term(\+ _, Goal),
+    !,
+    arg(1, Goal, Negated),
+    plain(Negated).
+plain(Goal) :-
+    compound(Goal),
+    \+ ( arg(_, Goal, Argument), compound(Argument) ).

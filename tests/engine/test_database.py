@@ -11,6 +11,7 @@ from protlog.kb.terms import Var, term_text
 FACTS = """
 edge(k1, a, b). edge(k1, b, c). edge(k1, c, c). edge(k1, a, b). edge(k2, a, 1). edge(k2, 1.0, a).
 part(k1, at(a, [1, 2])). part(k2, at(b, [])). part(k3, "text"). part(k3, at(c, [3])).
+sum(k1, 1 + 2). sum(k2, 1). sum(k2, 5).
 """
 # Some of these only rename facts or equality, and the others nearly do.
 BACKGROUND = """
@@ -36,10 +37,23 @@ same(X, X).
 same_if(X, X) :- atom(X).
 anything(_, _).
 other(X, Y) :- Y \\== X.
+path(K, X, Z) :- either(K, X, Y), ( edge(K, Y, Z), X \\== Z ; loop(K, Y), Z = X ), \\+ loop(K, X).
+apart(K, X, Y) :- edge(K, X, _), edge(K, Y, _), edge(K, _, _).
+late(K, X, Y) :- X = Y, edge(K, Y, _).
+unset(K, X, Y) :- X \\== Y, edge(K, X, Y).
+open(K, X) :- ignoring(K, X), part(K, X).
+above(K, N) :- sum(K, N), N > 2.
 total([], 0).
 total([X|Xs], N) :- total(Xs, M), N is M + X.
 """
 GOALS = [
+    "path(Key,A,B)",
+    "','(end(Key,B),path(Key,A,B))",
+    "','(path(Key,A,A),apart(Key,A,B))",
+    "late(Key,A,B)",
+    "unset(Key,A,B)",
+    "','(open(Key,A),above(Key,B))",
+    "','(tagged(Key,A,one),twice(Key,B,B))",
     "either(Key,A,B)",
     "','(either(Key,A,X),','(either(Key,X,Y),either(Key,Y,B)))",
     "','(loop(Key,A),end(Key,B))",

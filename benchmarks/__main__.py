@@ -15,6 +15,7 @@ NAMES = [
     "transfer",
     "transfer_go",
     "default_model",
+    "workbench",
 ]
 
 for name in sys.argv[1:] or NAMES:

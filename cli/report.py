@@ -17,6 +17,7 @@ def report(
     rules: options.RulesFile,
     files: inputs.Genomes,
     threshold: options.Threshold = None,
+    precision: options.Precision = None,
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
@@ -33,7 +34,7 @@ def report(
     from protlog.report.page import write_report
     from protlog.report.views import Views, title_of
 
-    settings = Settings(threshold, any_evidence, trust, time_limit)
+    settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     with (
         open_annotator(rules, files, known, settings, output=output) as annotator,
         writing(output) as out,

@@ -46,6 +46,7 @@ def serve(
         Option(metavar="NAME", help="A further name that browsers reach it by. Repeatable."),
     ] = None,
     threshold: options.Threshold = None,
+    precision: options.Precision = None,
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
@@ -67,7 +68,7 @@ def serve(
     if into and not genome:
         raise InputError("this is not a GFF3, GenBank or EMBL file. Name the genome's.", into)
     access = Access(host, allow_host or (), os.environ.get("PROTLOG_TOKEN"))
-    settings = Settings(threshold, any_evidence, trust, time_limit)
+    settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     # Beside fact files, the databases that are named serve only for pasted sequences.
     shared = {name: None if name in ABOUT_ONE_GENOME else value for name, value in known.items()}
     if not any(map(is_genome, files)):

@@ -135,7 +135,7 @@ class Annotator:
     def rows(self) -> list[Prediction]:
         """At least one row for every protein, in the order of the facts."""
         return [
-            _prediction(*row) for row in self.for_each(self.examples, "calls", "prediction_rows")
+            as_prediction(*row) for row in self.for_each(self.examples, "calls", "prediction_rows")
         ]
 
     def predictions(self) -> pd.DataFrame:
@@ -254,7 +254,7 @@ def _check_format(session: Session, file: str) -> None:
         )
 
 
-def _prediction(example: Term, note: str, *call: Any) -> Prediction:
+def as_prediction(example: Term, note: str, *call: Any) -> Prediction:
     if not call:
         return Prediction(plain_text(example), note=note)
     class_, name, rule = map(plain_text, call[:3])

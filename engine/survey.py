@@ -8,13 +8,13 @@ import re
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from protlog.engine import bridge
-from protlog.engine.rules import Annotator, RulesText, as_json, named
+from protlog.engine.rules import Annotator, Prediction, RulesText, as_json, as_prediction, named
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, read_text
 from protlog.kb.hierarchy import Hierarchy
@@ -37,8 +37,9 @@ _BLANKS = (
 
 
 class Outlook(NamedTuple):
-    """The best classes that were not called, and the rules that decided anything."""
+    """A protein's rows, the best classes that were not called, and the rules that decided."""
 
+    predictions: list[Prediction]
     runners_up: list[tuple[str, float]]
     rules: list[str]
 
@@ -143,14 +144,15 @@ class Survey:
         found = {plain_text(each): _digest(plain_text(residues)) for each, residues in sequences}
         return dict.fromkeys(terms, "") | found
 
-    def outlooks(self) -> dict[str, Outlook]:
-        rows = self.annotator.for_each(self.annotator.examples, "survey", "outlook_rows")
-        return {
-            plain_text(example): Outlook(
-                [(plain_text(name), score) for name, score in runners], list(map(plain_text, rules))
+    def outlooks(self) -> Iterator[Outlook]:
+        """One for each of the `examples`."""
+        examples = list(self.examples.values())
+        for rows, runners, rules in self.annotator.for_each(examples, "survey", "outlook_rows"):
+            yield Outlook(
+                [as_prediction(*row) for row in rows],
+                [(plain_text(name), score) for name, score in runners],
+                list(map(plain_text, rules)),
             )
-            for example, (runners, rules) in zip(self.annotator.examples, rows, strict=True)
-        }
 
     def proofs(
         self, proteins: Iterable[str], class_: str | None = None, full: bool = False

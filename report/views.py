@@ -46,15 +46,14 @@ class Views:
 
     def _add_calls(self) -> None:
         close, groups = self.survey.hierarchy.close, self.groups
-        for call in self.survey.annotator.rows():
-            row = self.rows[self.positions[call.protein]]
-            row["note"] = call.note
-            if call.class_:
-                made = {"class": call.class_, "confidence": call.confidence, "rule": call.rule}
-                row["calls"].append(made)
-        outlooks = self.survey.outlooks()
-        for position, row in enumerate(self.rows):
-            runners, rules = outlooks[row["protein"]]
+        for position, (predictions, runners, rules) in enumerate(self.survey.outlooks()):
+            row = self.rows[position]
+            row["note"] = predictions[0].note
+            row["calls"] = [
+                {"class": each.class_, "confidence": each.confidence, "rule": each.rule}
+                for each in predictions
+                if each.class_
+            ]
             row["runners_up"] = [{"class": name, "confidence": score} for name, score in runners]
             row["calls"].sort(key=lambda call: -call["confidence"])
             called = close(call["class"] for call in row["calls"])

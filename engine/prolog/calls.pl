@@ -5,6 +5,7 @@
             solutions/4,                % +Session, +Template, +Goal, -Solutions
             set_threshold/3,            % +Session, +Threshold, -Done
             prediction_rows/3,          % +Session, +Examples, -Rows
+            prediction_row/3,           % +Session, +P, -Row
             score_rows/3,               % +Session, +Examples, -Rows
             specific_calls/3,           % +Session, +P, -Calls
             runners_up/3,               % +Session, +P, -Ranked
@@ -76,6 +77,8 @@ set_threshold(Session, Threshold, done) :-
 prediction_rows(Session, Examples, Rows) :-
     findall(Row, ( each_item(Examples, _, P), prediction_row(Session, P, Row) ), Rows),
     working_on(paused).
+
+%!  prediction_row(+Session, +P, -Row) is multi.
 
 prediction_row(Session, P, Row) :-
     specific_calls(Session, P, Calls),

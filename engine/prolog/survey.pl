@@ -9,7 +9,7 @@
 :- use_module(library(listing), [portray_clause/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(calls, [candidate_tree/2, runners_up/3]).
+:- use_module(calls, [candidate_tree/2, prediction_row/3, runners_up/3]).
 :- use_module(dependencies, [conjuncts/2]).
 :- use_module(explanation, [explanation/4, nearly_held/1]).
 :- use_module(jobs, [each_item/3, working_on/1]).
@@ -23,11 +23,13 @@
 
 %!  outlook_rows(+Session, +Examples, -Rows) is det.
 %
-%   For each example, [RunnersUp, Rules]: [Class, Confidence] pairs, and the rules that decided.
+%   For each example, [Predictions, RunnersUp, Rules]: its rows of the table, [Class, Confidence]
+%   pairs, and the rules that decided.
 
 outlook_rows(Session, Examples, Rows) :-
-    findall([Runners, Rules],
+    findall([Predictions, Runners, Rules],
             ( each_item(Examples, _, P),
+              findall(Row, prediction_row(Session, P, Row), Predictions),
               runners_up(Session, P, Ranked),
               findall([Class, Confidence], member(Confidence-Class, Ranked), Runners),
               Session:opinions(P, Opinions),

@@ -94,6 +94,7 @@ class Filler:
         self._bias, self._lenient = bias, lenient
         self._sharing = bias.settings.intra_literal_sharing == "yes"
         self._names = [each.name for each in dict.fromkeys(variables(tuple(conjunction.literals)))]
+        self._generators = conjunction.generators
         self._results: set[Term] = set()
         self._numbers = count()
         parts = [ways for each in conjunction.literals for ways in self._holes(each, ())]
@@ -118,7 +119,7 @@ class Filler:
         needed: Sequence[Value] = (),
     ) -> list[Draft]:
         """`known` are the query's variables. If any are `needed`, one of them must be used."""
-        key = draft.made, known, *needed, *map(generated.get, self.conjunction.generators)
+        key = draft.made, known, *needed, *map(generated.get, self._generators)
         # Only the steps to an rmode are many and alike, and those bind nothing but the keys.
         ways = self._memo.get(key) if needed else None
         if ways is None:

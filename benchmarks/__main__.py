@@ -12,6 +12,7 @@ NAMES = [
     "spearmint_speed",
     "spearmint_accuracy",
     "funat",
+    "ace_accuracy",
     "transfer",
     "transfer_go",
     "default_model",

@@ -34,7 +34,7 @@ def run() -> None:
         _report("Cyanorak, from the other genomes", kb, folds)
         labels = class_labels(kb)
         clusters = linked_groups(kb, labels, read_groups(cyanorak / "clusters.tsv.gz", kb, labels))
-        _report("Cyanorak, 10 folds of clusters", kb, random_folds(labels, clusters, 10), clusters)
+        _report("Cyanorak, 5 folds of clusters", kb, random_folds(labels, clusters, 5), clusters)
     if subtiwiki and ontologies:
         (kb,) = _facts(subtiwiki, ["b_subtilis"], ontologies).values()
         ids = sorted(class_labels(kb))

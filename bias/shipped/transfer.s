@@ -37,7 +37,7 @@ rmode((homolog_vote(+P, +C, -Share), Share >= #)).
 rmode((closest_vote(+P, +C, -Share), Share >= #)).
 rmode((homolog_lead(+P, +C, -Lead), Lead >= #)).
 
-% A reciprocal best hit: with the class, or with any.
+% A reciprocal best hit: with the class, or with any. Proteins that have one get rules of their own.
 rmode(ortholog_class(+P, +C, -H, -Identity)).
 rmode(ortholog(+P, -H, -Identity)).
 

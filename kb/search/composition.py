@@ -14,7 +14,7 @@ from protlog.kb.search.residues import SCORES, SPACE, pack
 
 _USUAL_LAMBDA = 0.3176  # of BLOSUM62 without gaps
 # Gaps make a biased pair's scores grow faster than its ungapped lambda says.
-_GAPPED_POWER = 1.5
+_GAPPED_POWER = 1.2
 _BEYOND_DOUBT = 1e-30
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from protlog.evaluation.calibration import Curve, Shares
-from protlog.learners.transfer.cases import Cases
+from protlog.learners.transfer.cases import DISTANT, Cases
 from protlog.learners.transfer.library import Library, incidence
 from protlog.learners.transfer.proteins import Numbers
 from protlog.learners.transfer.tables import spread
@@ -15,6 +15,7 @@ from protlog.learners.transfer.tree import Grower, Leaf
 PRECISIONS = (*(step / 100 for step in range(50, 100)), 0.995, 0.998, 0.999)
 
 _FOLDS = 3
+_DISTANT_WEIGHT = 0.05
 _DECIMALS = 3
 # The best threshold is about half of hF. Where hF is low, it would admit mostly wrong calls.
 _LOWEST_THRESHOLD = 0.4
@@ -37,7 +38,8 @@ def calibrate(
         held_out = folds == fold
         for leaf in grower.leaves(~held_out) if 0 < held_out.sum() < len(folds) else ():
             shares[leaf.members[held_out[leaf.members]]] = leaf.share
-    curve = IsotonicRegression(out_of_bounds="clip").fit(shares, cases.true)
+    weights = np.where(cases.views == DISTANT, _DISTANT_WEIGHT, 1)
+    curve = IsotonicRegression(out_of_bounds="clip").fit(shares, cases.true, weights)
 
     def corrected(values: Shares) -> Shares:
         return np.asarray(curve.predict(values)).clip(0.001, 0.999).round(_DECIMALS)
@@ -47,7 +49,7 @@ def calibrate(
         own = np.flatnonzero(cases.views == view)
         scores[own] = _within_parents(scores[own], cases, own, library)
         true_count += library.membership[np.unique(cases.proteins[own])].nnz
-        if view != "distant":
+        if view != DISTANT:
             curves.append(Curve.of(scores[own], cases.true[own]))
     best = Curve.of(scores, cases.true).best_threshold(true_count)
     # A precision is promised only if it holds both with all the evidence and with part of it.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array, diags_array
 from protlog.engine.pairs import Inputs
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Term
+from protlog.kb.terms import Term, plain_text
 from protlog.learners.transfer.descriptors import Descriptors, Lookalikes, Pointers
 from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.homologs import Homologs
@@ -154,11 +155,11 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     kb, wanted = KnowledgeBase(), {each.name for each in inputs.predicates}
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
     positions = comparison.positions[: len(set(inputs.examples))]
-    folds = np.where(positions < 0, -1, positions % FOLDS)
+    tenths = np.array([crc32(plain_text(each).encode()) % FOLDS for each in library.prototypes.ids])
+    folds = np.append(tenths, -1)[positions]
     judged, candidates = [], []
     for fold in np.unique(folds):
-        visible = np.arange(len(library)) % FOLDS != fold
-        for batch in comparison.batches(np.flatnonzero(folds == fold), visible):
+        for batch in comparison.batches(np.flatnonzero(folds == fold), tenths != fold):
             for table in batch.tables:
                 if table.name in wanted:
                     writer.add(table, codes)

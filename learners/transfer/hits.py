@@ -3,7 +3,7 @@
 import numpy as np
 
 from protlog.engine.pairs import Search
-from protlog.kb.search.alignments import LARGEST_EVALUE, Alignments
+from protlog.kb.search.alignments import Alignments
 from protlog.kb.search.engines import Engine, alignments, searchable
 from protlog.kb.terms import plain_text
 from protlog.learners.prototypes import Prototypes
@@ -31,5 +31,4 @@ def find_hits(
         from protlog.kb.search.composition import corrected_evalues
 
         hits["evalue"] = corrected_evalues(hits, ours, theirs)
-        hits = hits[hits["evalue"] <= LARGEST_EVALUE]
     return hits[np.argsort(hits["query"], kind="stable")]

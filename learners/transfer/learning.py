@@ -28,7 +28,7 @@ from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
 from protlog.learners.transfer.tables import CANDIDATES, PREDICATES
-from protlog.learners.transfer.tree import Grower
+from protlog.learners.transfer.tree import Grower, tests_orthologs
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,8 @@ def learn(
     kb.add(CLASS_PRIOR.name, library.classes, _priors(library))
     _share_facts(kb, read - _OWN, cases)
 
-    borrows = cases.close_share < _LEAST_CLOSE_SHARE and any(library.prototypes.sequences)
+    has_sequences = any(library.prototypes.sequences)
+    borrows = cases.close_share < _LEAST_CLOSE_SHARE and has_sequences and tests_orthologs(bias)
     borrowed = ORTHOLOG_RECORDS if borrows else {}
     log.info(f"Growing a tree on {len(cases.true)} cases of a protein and a candidate class")
     grower = Grower(bias, database, cases, most_rules - len(borrowed))

@@ -9,9 +9,10 @@ from scipy.special import xlogy
 
 from protlog.bias.reader import Bias
 from protlog.engine.database import Database
-from protlog.kb.terms import Compound
+from protlog.kb.symbols import Codes
+from protlog.kb.terms import Compound, Var, compound
 from protlog.learners.first_order import Language, Test
-from protlog.learners.transfer.cases import Cases
+from protlog.learners.transfer.cases import DISTANT, Cases
 from protlog.learners.transfer.proteins import Numbers
 from protlog.learners.tree.entropy import Entropy
 from protlog.learners.tree.grower import Node, grow, leaves
@@ -20,7 +21,10 @@ from protlog.learners.tree.targets import Targets
 _ANSWERS = frozenset({0}), frozenset({1})
 # In nats for each further leaf. Less is what chance gives the best of many tests.
 _LEAST_GAIN = 6.0
-_PRIOR_CASES = 1
+_POOLED_CASES = 20
+_LEAST_WITH_ORTHOLOG = 200
+_ORTHOLOG_SHARE_OF_LEAVES = 6
+_ORTHOLOG = (compound("ortholog", Var("Key1"), Var("Ortholog"), Var("OrthologIdentity")),)
 _AVERAGE_OVER_SMALLEST_LEAF = 8
 
 
@@ -29,37 +33,66 @@ class Leaf:
     body: tuple[Compound, ...]
     right: int
     seen: int
+    share: float
     members: Numbers
     """All the cases that reach it, those that the tree was not grown on too."""
-
-    @property
-    def share(self) -> float:
-        return (self.right + _PRIOR_CASES / 2) / (self.seen + _PRIOR_CASES)
 
 
 class Grower:
     def __init__(self, bias: Bias, database: Database, cases: Cases, most_leaves: int) -> None:
-        self._settings, self._most_leaves = bias.settings, most_leaves
+        self._settings, self._most_leaves, self._cases = bias.settings, most_leaves, cases
         self._keys = np.arange(len(cases.true), dtype=np.int32)
         self._language = Language(bias, database, self._keys, cases.keys)
         self._targets = Targets(map(_ANSWERS.__getitem__, cases.true.tolist()), 2)
+        self._has_ortholog = np.zeros(len(self._keys), dtype=bool)
+        if tests_orthologs(bias):
+            self._has_ortholog[self._passing(self._keys, _ORTHOLOG)] = True
 
     def leaves(self, used: NDArray[np.bool_]) -> list[Leaf]:
         """Those of a tree that is grown on some of the cases, yes sides first."""
-        settings, targets = self._settings, self._targets.resampled(used.astype(np.int32))
+        found: list[Leaf] = []
+        left, room, with_ortholog = self._keys, self._most_leaves, used & self._has_ortholog
+        sides: list[tuple[tuple[Compound, ...], NDArray[np.bool_]]] = [((), used)]
+        # An ortholog changes what all other evidence is worth, which no single test's gain shows.
+        if _LEAST_WITH_ORTHOLOG <= with_ortholog.sum() < used.sum():
+            sides = [(_ORTHOLOG, with_ortholog), ((), used & ~with_ortholog)]
         usual = int(used.sum()) // (_AVERAGE_OVER_SMALLEST_LEAF * self._most_leaves)
-        least = settings.minimal_cases or max(usual, 5)
-        criterion = Entropy(targets, settings.heuristic == "gainratio", least, settings.accuracy)
-        root = self._language.root(self._keys, targets)
-        nodes = grow(root, targets, criterion, settings.tilde_maxdepth, reuse=True)
-        _keep_best(nodes, self._most_leaves)
-        found, left = [], self._keys
-        for index, body in leaves(nodes, lambda test: test.literals):
-            start = self._language.start(left)
-            members = self._language.database.solve(start, body, ()).table[:, 0]
-            left = np.setdiff1d(left, members, assume_unique=True)
-            found.append(Leaf(body, int(nodes[index].counts[1]), nodes[index].size, members))
+        for prefix, side in sides:
+            most = max(room // _ORTHOLOG_SHARE_OF_LEAVES, 1) if prefix else room - len(found)
+            nodes = self._grown(side, max(usual, 5), most)
+            for _, body in leaves(nodes, lambda test: test.literals):
+                members = self._passing(left, prefix + body)
+                left = np.setdiff1d(left, members, assume_unique=True)
+                found.append(self._leaf(prefix + body, members, members[used[members]]))
         return found
+
+    def _grown(self, used: NDArray[np.bool_], least: int, most_leaves: int) -> list[Node[Test]]:
+        settings, targets = self._settings, self._targets.resampled(used.astype(np.int32))
+        ratio, least = settings.heuristic == "gainratio", settings.minimal_cases or least
+        root = self._language.root(self._keys, targets)
+        criterion = Entropy(targets, ratio, least, settings.accuracy)
+        nodes = grow(root, targets, criterion, settings.tilde_maxdepth, reuse=True)
+        _keep_best(nodes, most_leaves)
+        return nodes
+
+    def _passing(self, keys: Codes, body: tuple[Compound, ...]) -> Codes:
+        return self._language.database.solve(self._language.start(keys), body, ()).table[:, 0]
+
+    def _leaf(self, body: tuple[Compound, ...], members: Numbers, own: Numbers) -> Leaf:
+        """Proteins whose relatives were hidden are easier than those that have none.
+
+        So their cases decide a leaf's share only where it has few others.
+        """
+        true = self._cases.true[own]
+        real, pooled = true[self._cases.views[own] != DISTANT], (true.sum() + 0.5) / (len(true) + 1)
+        share = (real.sum() + _POOLED_CASES * pooled) / (len(real) + _POOLED_CASES)
+        shown = real if len(real) >= _POOLED_CASES else true
+        return Leaf(body, int(shown.sum()), len(shown), float(share), members)
+
+
+def tests_orthologs(bias: Bias) -> bool:
+    goals = (goal for each in bias.conjunctions for goal, _ in each.goals)
+    return any(goal.predicate == _ORTHOLOG[0].predicate for goal in goals)
 
 
 def _keep_best(nodes: list[Node[Test]], most_leaves: int) -> None:

@@ -92,7 +92,7 @@ def test_no_prototype_is_evidence_for_itself():
         proof = model.explain(kb, protein).text
         assert re.search(rf"homolog [abc]{protein[1:]} is", proof)
         assert f"homolog {protein} is" not in proof
-        assert "of 81 labelled" not in proof and "of 30 labelled" not in proof
+        assert int(re.search(r"of (\d+) labelled proteins", proof)[1]) < 30
     new = families("d")
     assert model.score(new) == 1
     assert "no orthologs among themselves" not in model.rules_

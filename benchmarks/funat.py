@@ -27,7 +27,7 @@ _PAIRS_TO_TIME = 100_000
 
 def run() -> None:
     genomes = example.example_facts([*example.TRAINING_GENOMES, example.TEST_GENOME])
-    kb = _joined(genomes.values())
+    kb = KnowledgeBase.joined(genomes.values())
     _new_genome(kb, genomes[example.TEST_GENOME])
     _speed(kb)
     subtiwiki, cyanorak, trees = map(public_data, ("subtiwiki", "cyanorak", "ontologies"))
@@ -41,18 +41,11 @@ def run() -> None:
         _report("Cyanorak, 5 folds of clusters", Study(grouped, kb, leave_out=True))
 
 
-def _joined(parts) -> KnowledgeBase:
-    kb = KnowledgeBase()
-    for part in parts:
-        kb.extend(part)
-    return kb
-
-
 def _facts(folder: Path, genomes, ontologies: Path) -> KnowledgeBase:
     tree = ontologies / "ParentChildTreeFile.2011.txt.gz"
     resources = Resources.read(hierarchy=folder / "hierarchy.tsv", terms=[tree])
     endings = {"interpro": "interpro.tsv.gz", "labels": "labels.tsv", "genes": "gff3.gz"}
-    return _joined(
+    return KnowledgeBase.joined(
         genome_facts(
             folder / f"{name}.faa.gz",
             resources,

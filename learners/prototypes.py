@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from protlog.engine.pairs import Inputs
+import numpy as np
+
+from protlog.engine.pairs import Inputs, Search
 from protlog.kb.labels import Labels
+from protlog.kb.search.alignments import Alignments
+from protlog.kb.search.engines import alignments
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Predicate, Term, compound, plain_text
@@ -61,6 +65,17 @@ def sequences_of(proteins: Sequence[Term], facts: Sequence[tuple[Term, ...]]) ->
     """Each protein's residues in the `sequence/2` facts, or "" where it has none."""
     stated = {fact[0]: fact[1] for fact in facts}
     return [_residues(stated.get(each, "")) for each in proteins]
+
+
+def search_prototypes(
+    ours: Sequence[str], theirs: Sequence[str], search: Search, wanted: Iterable[int] | None = None
+) -> Alignments:
+    """The hits of `searchable` sequences. With `wanted`, only those of `ours` are searched for."""
+    # Sorted, so that a search in the cache serves again whichever proteins are the examples.
+    order = np.array(sorted(range(len(ours)) if wanted is None else wanted, key=ours.__getitem__))
+    hits = alignments([ours[each] for each in order], theirs, *search)
+    hits["query"] = order[hits["query"]]
+    return hits
 
 
 def _residues(term: Term) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from protlog.learners.transfer.tables import ranks
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Columns: TypeAlias = dict[str, Floats]
@@ -15,8 +17,7 @@ Columns: TypeAlias = dict[str, Floats]
 def best_of_each(owners: Indices, values: Floats, count: int = 1) -> Indices:
     """The positions of each owner's highest values, by owner. A tie goes to the earlier one."""
     order = np.lexsort((-values, owners))
-    ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-    return order[ranks < count]
+    return order[ranks(owners[order]) < count]
 
 
 def highest_of_owner(owners: Indices, values: Floats) -> Floats:

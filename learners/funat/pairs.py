@@ -14,12 +14,12 @@ from scipy.sparse import csr_array
 from protlog.engine.pairs import Search
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.search.alignments import Alignments
-from protlog.kb.search.engines import alignments
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term, plain_text
 from protlog.learners.funat.arrays import Floats, Indices, best_of_each, incidence
 from protlog.learners.funat.domains import DomainIndex
 from protlog.learners.funat.proteins import OFFSETS, Proteins
+from protlog.learners.prototypes import search_prototypes
 
 _NEAREST_GENES = 3
 
@@ -93,10 +93,7 @@ class Pairs:
                 self._numbered(lambda each: [groups.get(p, (p,)) for p in each.ids])
             )
 
-        # In a fixed order, so that a fold's two sides share one cached search.
-        order = np.array(sorted(range(len(targets)), key=targets.residues.__getitem__))
-        found = alignments(sorted(targets.residues), prototypes.residues, *search)
-        found["query"] = order[found["query"]]
+        found = search_prototypes(targets.residues, prototypes.residues, search)
         self.hits: Alignments = found[self._allowed(found["query"], found["subject"])]
         """Those of the targets' neighbours too."""
         own = self.hits[self.hits["query"] < count]

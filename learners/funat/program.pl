@@ -14,20 +14,16 @@ rule(candidate(Class), best_prototype, P, Class, Confidence) :-
     once(class_weight(P, Class, Weight)),
     Confidence is Accuracy * Weight.
 
-%!  own_opinion(+Learner, +P, -Levels, -Scores) is semidet.
+%!  own_opinion(+Learner, +P, -Levels, -Scores) is det.
 
-own_opinion(funat, P, Levels, Scores) :-
+own_opinion(funat, P, [Level], Scores) :-
     require_compared(P),
     findall(Class, class_weight(P, Class, _), Found),
     sort(Found, Classes),
     findall(Verdict, ( lists:member(Class, Classes), tree_verdict(P, candidate(Class), Verdict) ), Level),
     findall(scored(Class, Confidence, Rule),
             lists:member(verdict(_, Rule, Class, Confidence), Level),
-            Scores),
-    (   Level == []
-    ->  Levels = []
-    ;   Levels = [Level]
-    ).
+            Scores).
 
 %!  prototype_class(?Prototype, ?Class) is nondet.
 

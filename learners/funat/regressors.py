@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import NearestNeighbors
 
@@ -22,7 +22,7 @@ _QUANTILES = np.linspace(0, 1, 21)
 _MOST_CASES, _PAIRS_TO_CHOOSE_BY = 5000, 3000
 _NEIGHBOURS = (1, 3, 5, 10, 20, 50, 100)
 _DAMPING = 2
-_TREES, _DEPTH = 150, 5
+_TREES, _DEPTH, _RATE, _PAIRS_PER_TREE = 150, 5, 0.06, 5000
 _DECIMALS = {"case": 2}
 
 
@@ -144,21 +144,24 @@ def _fit_associative(training: Training) -> Tables:
 
 def _fit_boosting(training: Training) -> Tables:
     """Rows of tree, input, cut, left, right and value. A leaf leads to itself."""
-    booster = HistGradientBoostingRegressor(
-        max_iter=_TREES,
+    booster = GradientBoostingRegressor(
+        n_estimators=_TREES,
         max_depth=_DEPTH,
-        learning_rate=0.06,
+        learning_rate=_RATE,
+        subsample=min(1.0, _PAIRS_PER_TREE / len(training.truth)),
         max_features=0.5,
-        early_stopping=False,
+        min_samples_leaf=20,
         random_state=int(training.random.integers(2**31)),
     ).fit(training.inputs, training.truth)
     rows = []
-    for number, (tree,) in enumerate(booster._predictors):
-        nodes = tree.nodes
-        leaves, own = nodes["is_leaf"] > 0, np.arange(len(nodes))
-        children = (np.where(leaves, own, nodes[side]) for side in ("left", "right"))
-        cuts = nodes["feature_idx"], nodes["num_threshold"]
-        rows.append(np.column_stack([own * 0 + number, *cuts, *children, nodes["value"] * leaves]))
+    for number, (tree,) in enumerate(booster.estimators_):
+        nodes = tree.tree_
+        leaves, own = nodes.children_left < 0, np.arange(nodes.node_count)
+        sides = nodes.children_left, nodes.children_right
+        children = (np.where(leaves, own, side) for side in sides)
+        cuts = (np.where(leaves, 0, each) for each in (nodes.feature, nodes.threshold))
+        values = np.where(leaves, _RATE * nodes.value.ravel(), 0)
+        rows.append(np.column_stack([np.full_like(own, number), *cuts, *children, values]))
     return {"node": np.vstack(rows), "mean": np.array([training.truth.mean()])}
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.linear_model import LogisticRegression
 
+from protlog.evaluation.calibration import Curve
 from protlog.kb.errors import InputError
 from protlog.learners.spearmint.induction import Leaf, Tables
 from protlog.learners.spearmint.trial import cells, proposals
@@ -110,10 +111,9 @@ def _with_ancestors(calls: pd.DataFrame, lineages: csr_array) -> pd.DataFrame:
 def _lowest_threshold(calls: pd.DataFrame, tables: Tables, error_rate: float) -> tuple[float, int]:
     """The threshold, and the right calls that reach it."""
     correct = cells(tables.classes, calls["protein"].to_numpy(), calls["class_"].to_numpy()) > 0
-    by_confidence = calls.assign(correct=correct).groupby("confidence")["correct"]
-    reached = by_confidence.agg(["sum", "size"]).iloc[::-1].cumsum()
-    allowed = reached[reached["size"] - reached["sum"] <= error_rate * reached["size"]]
-    if allowed.empty:
+    curve = Curve.of(calls["confidence"].to_numpy(), correct)
+    threshold = curve.threshold_for(1 - error_rate)
+    if threshold is None:
         log.warning(f"note: no threshold keeps the error within {error_rate}, so it is set to 1.")
         return 1.0, 0
-    return float(allowed.index[-1]), int(allowed["sum"].iloc[-1])
+    return threshold, int(curve.right[curve.thresholds >= threshold][-1])

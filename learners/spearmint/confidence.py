@@ -3,14 +3,15 @@
 import math
 from functools import cache
 
+from protlog.evaluation.calibration import wilson_bound
+
 _Z = 1.96
 
 
 @cache
 def wilson(right: int, seen: int) -> float:
     """The lower 95% Wilson bound of a share, to the four decimals that a rules file states."""
-    spread = _Z * math.sqrt(right * (seen - right) / seen + _Z**2 / 4)
-    return round((right + _Z**2 / 2 - spread) / (seen + _Z**2), 4)
+    return round(float(wilson_bound(right, seen, _Z)), 4)
 
 
 def least_right(confidence: float) -> int:

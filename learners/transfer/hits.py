@@ -4,9 +4,9 @@ import numpy as np
 
 from protlog.engine.pairs import Search
 from protlog.kb.search.alignments import Alignments
-from protlog.kb.search.engines import Engine, alignments, searchable
+from protlog.kb.search.engines import Engine, searchable
 from protlog.kb.terms import plain_text
-from protlog.learners.prototypes import Prototypes
+from protlog.learners.prototypes import Prototypes, search_prototypes
 from protlog.learners.transfer.proteins import Numbers, Proteins
 
 
@@ -22,10 +22,7 @@ def find_hits(
         searchable(dict(zip(map(plain_text, side.ids), side.sequences, strict=True)))
         for side in (proteins, prototypes)
     )
-    # Sorted, so that a search in the cache serves again whichever proteins are the examples.
-    order = np.array(sorted(range(len(ours)) if wanted is None else wanted, key=ours.__getitem__))
-    hits = alignments([ours[each] for each in order], theirs, *search)
-    hits["query"] = order[hits["query"]]
+    hits = search_prototypes(ours, theirs, search, wanted)
     engine = search.engine or Engine.best_installed()
     if allow_for_composition and len(hits) and engine is Engine.EMBEDDED:
         from protlog.kb.search.composition import corrected_evalues

@@ -9,7 +9,7 @@ import pytest
 from Bio import Align
 from scipy.stats import poisson
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.neighbors import KNeighborsRegressor
 
 from protlog.engine.rules import Annotator, RulesText
@@ -198,9 +198,9 @@ def test_stored_numbers_predict_as_scikit_learn_does(monkeypatch):
     random = np.random.default_rng(0)
     inputs, new = random.random((2, 300, 3))
     truth, boosters = inputs[:, 0] * inputs[:, 1], []
-    fit = HistGradientBoostingRegressor.fit
+    fit = GradientBoostingRegressor.fit
     monkeypatch.setattr(
-        HistGradientBoostingRegressor,
+        GradientBoostingRegressor,
         "fit",
         lambda *given: boosters.append(given[0]) or fit(*given),
     )
@@ -259,7 +259,10 @@ def test_proteins_with_nothing_to_compare_get_no_call(model):
     kb = KnowledgeBase()
     kb.add("protein", ["bare", "odd"])
     kb.add("sequence", ["odd"], ["MU*WWWWWWWWWWWWWWWO"])
-    assert model.annotate(kb)["class"].tolist() == ["", ""]
+    calls = model.annotate(kb)
+    assert calls["class"].tolist() == ["", ""]
+    assert set(calls["note"]) == {"no evidence points to any class"}
+    assert "no evidence points to any class" in model.explain(kb, "bare").text
 
 
 def test_missing_evidence_and_damaged_numbers_are_refused(model):

@@ -59,7 +59,7 @@ const percent = (part, whole) => (whole ? `${Math.floor((100 * part) / whole + 1
 // Rounded down, so that 0.749 is not shown as reaching 0.75.
 const decimals = (value) => (Math.floor(value * 100 + 1e-9) / 100).toFixed(2);
 const sentence = (text) =>
-  text.replace(/^[a-z]+(?= ["a-z]|:)/, (w) => w[0].toUpperCase() + w.slice(1));
+  text.replace(/^[a-z]+(?= [^(]|:)/, (w) => w[0].toUpperCase() + w.slice(1));
 
 const INTERPRO = "https://www.ebi.ac.uk/interpro/entry";
 const DATABASES = [

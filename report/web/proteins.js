@@ -62,7 +62,7 @@ class ProteinBrowser {
         `Rule ${rule} ✕`,
       );
     return [
-      searchBox("Search ids, descriptions, classes and domains", search, (text) =>
+      searchBox("Search ids, names and domains", search, (text) =>
         this.filter({ search: text }),
       ),
       select(

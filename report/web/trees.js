@@ -65,6 +65,8 @@ pages.set("trees", {
       note(
         "Start at the top. Where a test holds, go right; where it does not, go down. Green leaves are sure enough for a call.",
       ),
+      chosen.name === "candidate(Class)" &&
+        note("This one tree judges every class X that some evidence about a protein points to."),
       ensembleNote(),
       treeDrawing(chosen, new Map((await source.rules()).map((each) => [each.id, each])), rule),
     );

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 RULES_FORMAT = 2
 COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
 
+NO_FACTS: Iterable[FilePath] = iter(())
+"""In place of facts, for an annotator that is to get them later."""
+
 _FORMAT = Predicate("rules_format", 1)
 _LEAST_EXAMPLES_PER_THREAD = 200
 
@@ -64,6 +67,7 @@ class RulesText:
     """The source of a rules file that is not on disk."""
 
     text: str
+    name: str = "rules.pl"
 
 
 class Annotator:
@@ -89,7 +93,8 @@ class Annotator:
     ) -> None:
         self.session = session = Session(trust, time_limit)
         self.rules, self.facts = rules, facts
-        self._source = "rules.pl" if isinstance(rules, RulesText) else str(rules)
+        self.threads = os.cpu_count() or 1
+        self._source = rules.name if isinstance(rules, RulesText) else str(rules)
         try:
             text = rules.text if isinstance(rules, RulesText) else read_text(rules)
             if _FORMAT.name not in text:
@@ -111,11 +116,8 @@ class Annotator:
                     session.call("rule_checks", "check_attributes")
             self.pair_evidence = PairEvidence.of(session)
             self.pair_facts: KnowledgeBase | None = None
-            if self.pair_evidence and self.examples:
-                store: Any = facts if hasattr(facts, "relations") else None
-                self.pair_facts = self.pair_evidence.add_to(
-                    session, self.examples, search or Search(), store
-                )
+            store: Any = facts if hasattr(facts, "relations") else None
+            self.compare(search or Search(), store)
             if threshold is not None:
                 session.call("calls", "set_threshold", checked_threshold(threshold))
             session.call("rule_index", "index_rules")
@@ -132,10 +134,22 @@ class Annotator:
     def close(self) -> None:
         self.session.close()
 
+    def compare(self, search: Search, store: KnowledgeBase | None = None) -> None:
+        """Make the pair evidence of the examples, if the rules need any."""
+        if self.pair_evidence and self.examples:
+            self.pair_facts = self.pair_evidence.add_to(self.session, self.examples, search, store)
+
     def rows(self) -> list[Prediction]:
         """At least one row for every protein, in the order of the facts."""
+        each: list[list[Any]] = []
+        for own in self.for_each(self.examples, "calls", "prediction_rows"):
+            each.append(
+                each[-own] if isinstance(own, int) else [as_prediction("", *r)[1:] for r in own]
+            )
         return [
-            as_prediction(*row) for row in self.for_each(self.examples, "calls", "prediction_rows")
+            Prediction(protein, *row)
+            for protein, own in zip(map(plain_text, self.examples), each, strict=True)
+            for row in own
         ]
 
     def predictions(self) -> pd.DataFrame:
@@ -168,14 +182,23 @@ class Annotator:
             selected = None if kb.selection is None else kb.examples
         else:
             session.load_files(facts, "facts")
+        if selected is None and facts is not NO_FACTS:
+            return self.loaded_examples()
+        self._refuse_redefining()
+        return list(selected or ())
+
+    def _refuse_redefining(self) -> None:
+        session = self.session
         definitions = session.definitions()
         for predicate in session.relations():
             if predicate in definitions and not definitions[predicate].shared:
                 message = f"the facts hold {predicate}, which the rules define. Remove it from one."
                 raise InputError(message, *definitions[predicate].place)
-        if selected is not None:
-            return list(selected)
-        examples: list[Term] = list(bridge.run(session.limited("calls", "examples")).result)
+
+    def loaded_examples(self) -> list[Term]:
+        """Those of the facts that the session holds now."""
+        self._refuse_redefining()
+        examples: list[Term] = list(bridge.run(self.session.limited("calls", "examples")).result)
         if not examples:
             raise InputError(
                 f"the facts name nothing to annotate: they need {contract.PROTEIN} facts, "
@@ -185,7 +208,7 @@ class Annotator:
 
     def for_each(self, examples: Sequence[Term], library: str, goal: str, *args: Term) -> list[Any]:
         """The rows of one of our Prolog goals, which takes a share of the examples last."""
-        threads = min(os.cpu_count() or 1, 1 + len(examples) // _LEAST_EXAMPLES_PER_THREAD)
+        threads = min(self.threads, 1 + len(examples) // _LEAST_EXAMPLES_PER_THREAD)
         size = -(-len(examples) // threads) or 1
 
         def job(shard: Sequence[Term]) -> bridge.Job:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from protlog.engine import bridge
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath, as_paths, read_text
+from protlog.kb.files import FilePath, as_paths, copy_text, is_parquet
 from protlog.kb.terms import Compound, Predicate, Term
 
 if TYPE_CHECKING:
@@ -74,12 +75,14 @@ class Session:
         return bridge.Job(library, Compound(name, (self.name, *args)), self.time_limit, describe)
 
     def load_text(self, text: str | Iterable[str], name: str, kind: FileKind) -> None:
-        with TemporaryDirectory(prefix="protlog-") as folder:
-            path = Path(folder, "source.pl")
+        with source_file() as path:
             with path.open("w", encoding="utf-8", newline="\n") as out:
                 out.writelines([text] if isinstance(text, str) else text)
-            job = self.limited("loader", "load_file", kind, str(path), name)
-            bridge.run(job)
+            self.load_source(path, name, kind)
+
+    def load_source(self, path: Path, name: str, kind: FileKind) -> None:
+        """Load a plain UTF-8 file, which messages call `name`."""
+        bridge.run(self.limited("loader", "load_file", kind, str(path), name))
 
     def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
         for path in distinct_tables(as_paths(paths)):
@@ -89,10 +92,14 @@ class Session:
                 table = read_arff(path)
                 blocks = (block for each in table.relations for block in table.clauses(each))
                 self.load_text(blocks, str(path), "facts")
+            elif kind != "program" and is_parquet(path):
+                from protlog.kb.formats.parquet import parquet_text
+
+                self.load_text(parquet_text(path), str(path), "facts")
             else:
-                self.load_text(read_text(path), str(path), kind)
-            if kind != "program":
-                self._check_sequences(path)
+                with source_file() as source:
+                    copy_text(path, source)
+                    self.load_source(source, str(path), kind)
 
     def load_store(self, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
         """Load those of these predicates that a knowledge base has, unless they are loaded."""
@@ -100,12 +107,6 @@ class Session:
             blocks = (block for predicate in missing for block in kb.clauses(predicate))
             self.load_text(blocks, "the knowledge base", "facts")
             self._stored.update(missing)
-
-    def _check_sequences(self, path: FilePath) -> None:
-        try:
-            self.call("loader", "check_sequences")
-        except InputError as error:
-            raise error.at(path) from None
 
     def declare(self, predicates: Iterable[Predicate] = contract.ARGUMENTS) -> None:
         """Make predicates false, rather than unknown, where they have no clauses."""
@@ -155,6 +156,13 @@ class Session:
         """The clauses of predicates from program files, with the directives that they need."""
         indicators = tuple(each.as_term() for each in predicates)
         return str(self.call("dependencies", "source_text", indicators).text)
+
+
+@contextmanager
+def source_file() -> Iterator[Path]:
+    """A place for text on its way to Prolog."""
+    with TemporaryDirectory(prefix="protlog-") as folder:
+        yield Path(folder, "source.pl")
 
 
 def is_arff(path: FilePath) -> bool:

@@ -2,46 +2,111 @@
 
 import io
 import os
+import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeAlias, cast
+from typing import Any, BinaryIO, TextIO, TypeAlias, cast
 
 from charset_normalizer import CharsetMatch, from_bytes
 from xopen import xopen
 
+from protlog.kb import limits
 from protlog.kb.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OPENING = 8192
+_BLOCK = 2**20
 
 
 def as_paths(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
+def is_parquet(path: FilePath) -> bool:
+    """A table, or a folder, which can only be one of tables."""
+    return Path(path).suffix.lower() == ".parquet" or Path(path).is_dir()
+
+
+class _Limited(io.RawIOBase):
+    """A stream that is refused as soon as it passes a limit."""
+
+    def __init__(self, stream: BinaryIO, path: FilePath, whole: bool) -> None:
+        self._stream, self._path, self._whole = stream, path, whole
+        self._size = self._line = 0
+        # A pipe has no size to compare with.
+        stored = Path(path).stat().st_size if Path(path).is_file() else sys.maxsize
+        self._most = max(limits.FREE_EXPANSION, limits.MOST_EXPANSION * stored)
+
+    def readable(self) -> bool:
+        return True
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(_BLOCK), b""))
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        self._size += len(data)
+        last_end = max(data.rfind(b"\n"), data.rfind(b"\r"))
+        self._line = self._line + len(data) if last_end < 0 else len(data) - last_end - 1
+        if self._size > self._most:
+            problem = (
+                f"this expands to over {limits.MOST_EXPANSION} times its size, which real data "
+                "does not. If it is sound, decompress it first."
+            )
+        elif self._whole and self._size > limits.LARGEST_WHOLE_FILE:
+            problem = f"this is over the limit of {limits.LARGEST_WHOLE_FILE >> 30} GB. Split it."
+        elif self._line > limits.LONGEST_LINE:
+            problem = f"a line is over the limit of {limits.LONGEST_LINE >> 20} MB. Break it up."
+        else:
+            return len(data)
+        raise InputError(problem, self._path)
+
+
 @contextmanager
-def reading(path: FilePath) -> Iterator[BinaryIO]:
-    """The bytes of a file, decompressed."""
+def reading(path: FilePath, whole: bool = False) -> Iterator[BinaryIO]:
+    """The bytes of a file, decompressed. `whole` says that they will all be held at once."""
     try:
         with xopen(path, "rb", threads=0) as stream:
-            yield stream
+            yield io.BufferedReader(_Limited(stream, path, whole), 8 * _OPENING)
     except (OSError, EOFError, LZMAError, zlib.error) as error:
         raise InputError(_why_unreadable(error), path) from error
 
 
 def read_text(path: FilePath) -> str:
     """The whole text of a file, decompressed and decoded, with `\\n` ending each line."""
-    with reading(path) as stream:
+    with reading(path, whole=True) as stream:
         decoded = _decoded(stream.read())
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("this is not a text file. Save it as plain text in UTF-8.", path)
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+
+
+def copy_text(path: FilePath, target: Path) -> None:
+    """Save what `read_text` gives as UTF-8. A file that is UTF-8 already is never held whole."""
+    with target.open("w", encoding="utf-8", newline="\n") as out:
+        with suppress(UnicodeError):
+            if Path(path).is_file():  # a pipe could not be read again
+                out.writelines(_utf8_blocks(path))
+                return
+        out.seek(0)
+        out.truncate()
+        out.write(read_text(path))
+
+
+def _utf8_blocks(path: FilePath) -> Iterator[str]:
+    with reading(path) as stream:
+        text = io.TextIOWrapper(stream, "utf_8_sig")
+        while block := text.read(_BLOCK):
+            if "\0" in block:
+                raise UnicodeError
+            yield block
 
 
 @contextmanager
@@ -83,19 +148,34 @@ def writing(path: FilePath | None) -> Iterator[TextIO]:
     if path is None or path == "-" or path == Path("-"):
         yield sys.stdout
         return
+    with (
+        replacing(path) as draft,
+        xopen(draft, "wt", encoding="utf-8", newline="\n", threads=0) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Where to make a file or a folder, which gets its name only once it is whole."""
     final = Path(path)
     # A device or a pipe must be written to, not replaced.
-    in_place = final.exists() and not final.is_file()
+    in_place = final.exists() and not (final.is_file() or final.is_dir())
     final = final if in_place else final.resolve()
     draft = final if in_place else final.with_name(f".{os.getpid()}.{final.name}")
     try:
-        with xopen(draft, "wt", encoding="utf-8", newline="\n", threads=0) as stream:
-            yield stream
-        if not in_place:
+        yield draft
+        if draft.is_dir() and final.is_dir():
+            earlier = final.rename(draft.with_name(f".earlier{draft.name}"))
+            draft.rename(final)
+            shutil.rmtree(earlier)
+        elif not in_place:
             draft.replace(final)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         raise InputError(f"cannot write this file: {reason}.", path) from error
     finally:
-        if not in_place:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        elif not in_place:
             draft.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
@@ -46,7 +47,7 @@ class KnowledgeBase:
         for name, frame in frames.items():
             predicate = Predicate(name, frame.shape[1])
             columns = (column.tolist() for _, column in frame.dropna().items())
-            kb.add(name, *(_as_arguments(predicate, *column) for column in enumerate(columns)))
+            kb.add(name, *(as_arguments(predicate, *column) for column in enumerate(columns)))
         return kb
 
     @classmethod
@@ -133,7 +134,12 @@ class KnowledgeBase:
             yield f"{name}(" + f").\n{name}(".join(arguments) + ").\n"
 
     def write(self, path: FilePath | None) -> None:
-        """Save a fact file that loads beside any other."""
+        """Save a fact file that loads beside any other, or a folder of tables named `.parquet`."""
+        if path and Path(path).suffix == ".parquet":
+            from protlog.kb.formats.parquet import write_tables
+
+            write_tables(self, path)
+            return
         with writing(path) as out:
             self.write_to(out)
 
@@ -151,7 +157,7 @@ def declarations(predicates: Iterable[Predicate]) -> str:
     return "".join(f":- {kind}(({listed})).\n" for kind in kinds)
 
 
-def _as_arguments(predicate: Predicate, position: int, values: list[Any]) -> list[Any]:
+def as_arguments(predicate: Predicate, position: int, values: list[Any]) -> list[Any]:
     """Make ids atoms and measurements numbers, wherever the contract says which is which."""
     if predicate not in contract.ARGUMENTS or (predicate == contract.VALUE and position):
         return [str(value).lower() if isinstance(value, bool) else value for value in values]

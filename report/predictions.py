@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
 from protlog.engine.rules import COLUMNS
 from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath
+from protlog.kb.files import FilePath, is_parquet
 from protlog.kb.formats.table import (
     check_width,
     find_header,
@@ -20,6 +22,7 @@ from protlog.kb.formats.table import (
 if TYPE_CHECKING:
     import pandas as pd
 
+_ROWS_PER_GROUP = 100_000
 # The csv module would also quote a cell with a quote in the middle, which `cut` then shows changed.
 _NEEDS_QUOTES = re.compile(r'^ *"|[\t\n\r]')
 
@@ -31,9 +34,28 @@ def write_predictions(rows: Iterable[Sequence[object]], out: TextIO) -> None:
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]], out: TextIO) -> None:
     out.write("\t".join(columns) + "\n")
+    write_rows(rows, out)
+
+
+def write_rows(rows: Iterable[Sequence[object]], out: TextIO) -> None:
     out.writelines("\t".join(map(_cell, row)) + "\n" for row in rows)
 
 
+def write_parquet(rows: Iterable[Sequence[object]], out: TextIO) -> None:
+    """The same table as Parquet, with confidences unrounded and no cell altered."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if out.isatty() or not hasattr(out, "buffer"):
+        raise InputError("Parquet is not text. Write it with `protlog annotate -o FILE`.")
+    schema = pa.schema([(c, pa.float64() if c == "confidence" else pa.string()) for c in COLUMNS])
+    rows = iter(rows)
+    with pq.ParquetWriter(out.buffer, schema) as writer:
+        while batch := list(islice(rows, _ROWS_PER_GROUP)):
+            writer.write_table(pa.table(list(zip(*batch, strict=True)), schema=schema))
+
+
+@lru_cache(maxsize=2**15, typed=True)
 def _cell(value: object) -> str:
     if value is None:
         return ""
@@ -45,6 +67,11 @@ def read_predictions(path: FilePath) -> pd.DataFrame:
     """A frame of `COLUMNS`, all text. Only protein and class must be in the file."""
     import pandas as pd
 
+    if is_parquet(path):
+        from protlog.kb.formats.parquet import read_frame
+
+        frame = read_frame(path, ["protein", "class"])
+        return frame.reindex(columns=list(COLUMNS)).astype(object).fillna("").astype(str)
     header, columns, rows = find_header(read_rows(path), {c: c for c in COLUMNS}, ["protein"])
     if header is None or "class" not in columns:
         raise InputError(

@@ -17,8 +17,10 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(terms), [term_size/2]).
 :- use_module(guard, [check_goals/3]).
 :- use_module(jobs, [each_item/3, working_on/1]).
+:- use_module(stock, [unedited/2]).
 :- use_module(wording, [name_of/3, reason_text/3, standing_text/3]).
 
 /** <module> Running a rules file
@@ -72,13 +74,36 @@ set_threshold(Session, Threshold, done) :-
 
 %!  prediction_rows(+Session, +Examples, -Rows) is det.
 %
-%   [P, Note, Class, Name, Rule, Confidence] for each most specific class called, or [P, Note].
+%   For each example, the list of its rows without P. Most examples reach the same leaves as an
+%   earlier one, and then get the number of places back to it instead.
 
 prediction_rows(Session, Examples, Rows) :-
-    findall(Row, ( each_item(Examples, _, P), prediction_row(Session, P, Row) ), Rows),
+    (   unedited(Session, predict/3),
+        unedited(Session, score/3)
+    ->  trie_new(Seen)
+    ;   Seen = none
+    ),
+    findall(Own, ( each_item(Examples, Index, P), own_rows(Session, Seen, Index, P, Own) ), Rows),
     working_on(paused).
 
+own_rows(Session, Seen, Index, P, Back) :-
+    Seen \== none,
+    once(Session:to_judge(P)),
+    once(Session:opinions(P, Opinions)),
+    term_size(Opinions, Cells),
+    Cells < 500,                        % larger ones are seldom repeated
+    (   trie_lookup(Seen, Opinions, Earlier)
+    ->  !,
+        Back is Index - Earlier
+    ;   trie_insert(Seen, Opinions, Index),
+        fail
+    ).
+own_rows(Session, _, _, P, Rows) :-
+    findall(Row, prediction_row(Session, P, [_|Row]), Rows).
+
 %!  prediction_row(+Session, +P, -Row) is multi.
+%
+%   [P, Note, Class, Name, Rule, Confidence] for each most specific class called, or [P, Note].
 
 prediction_row(Session, P, Row) :-
     specific_calls(Session, P, Calls),

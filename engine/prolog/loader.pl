@@ -1,9 +1,10 @@
 :- module(protlog_loader,
           [ load_file/5,                % +Session, +Kind, +Path, +Name, -Done
-            check_sequences/2           % +Session, -Done
+            load_facts/4                % +Session, +Path, +Name, +Divert
           ]).
 :- autoload(library(error), [instantiation_error/1]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(terms), [term_size/2]).
 :- use_module(jobs, [working_on/1]).
 :- use_module(problems, [problem/2, problem_of/2]).
 :- use_module(session, [trusted/1, source_clause/5, declared/3, local_predicate/2]).
@@ -26,6 +27,19 @@ asserted instead, which is also about three times faster.
 %   @throws problem(at(Name, Line, Column), Message) at the first term that is refused.
 
 load_file(Session, Kind, Path, Name, done) :-
+    (   Kind == facts
+    ->  load_facts(Session, Path, Name, none)
+    ;   load(Kind, Session, Path, Name)
+    ).
+
+%!  load_facts(+Session, +Path, +Name, +Divert) is det.
+%
+%   Load a fact file, but for the facts for which call(Divert, Fact) succeeds. Divert may be `none`.
+
+load_facts(Session, Path, Name, Divert) :-
+    load(facts(Divert), Session, Path, Name).
+
+load(Kind, Session, Path, Name) :-
     working_on(paused),
     setup_call_cleanup(
         open(Path, read, In, [encoding(utf8)]),
@@ -42,7 +56,7 @@ locate(Error, In, Name) :-
     throw(problem(at(Name, Line, Column), Message)).
 
 % Asking for quasi quotations keeps read_term/3 from running their parsers.
-load_terms(facts, In, Session, Name) :-
+load_terms(facts(Divert), In, Session, Name) :-
     !,
     (   file_name_extension(_, n, Name)
     ->  Negative = true
@@ -59,6 +73,10 @@ load_terms(facts, In, Session, Name) :-
         is_fact(Term)
     ->  assertz(Session:neg(Term)),
         fail
+    ;   Divert \== none,
+        is_fact(Term),
+        call(Divert, Term)
+    ->  fail
     ;   add_fact(Term, Session),
         fail
     ).
@@ -74,7 +92,7 @@ load_terms(Kind, In, Session, Name) :-
         fail
     ;   Kind == either,
         is_fact(Term)
-    ->  assertz(Session:(Term :- true)),
+    ->  store_fact(Term, Session),
         fail
     ;   stream_position_data(line_count, Start, Line),
         add_term(Term, Session, at(Name, Line, 0), Names),
@@ -150,7 +168,7 @@ reserved(goal_expansion(_, _, _, _)).
 add_fact(Term, Session) :-
     is_fact(Term),
     !,
-    assertz(Session:(Term :- true)).
+    store_fact(Term, Session).
 add_fact(Term, Session) :-
     directive(Term, Directive),
     !,
@@ -168,6 +186,30 @@ add_fact(Term, _) :-
 add_fact(_, _) :-
     problem('a fact file is only data, and this is not a fact. \c
              Rules belong in a background file (--background).', []).
+
+store_fact(sequence(Id, Residues), Session) :-
+    local_predicate(Session, sequence(_, _)),
+    once(clause(Session:sequence(Id, Known), true)),
+    Known \== Residues,
+    problem('the id ~w has two different sequences. Give each protein an id of its own, \c
+             for example with the genome\'s name in front.', [Id]).
+store_fact(Fact, Session) :-
+    term_size(Fact, Cells),
+    (   Cells > 200,
+        deeper_than(200, Fact)
+    ->  problem('this fact is nested more than 200 deep. Write a list, or several facts.', [])
+    ;   assertz(Session:(Fact :- true))
+    ).
+
+% The items of a list are all at one level.
+deeper_than(Levels, Term) :-
+    compound(Term),
+    (   Levels =:= 0
+    ->  true
+    ;   ( is_list(Term) -> member(Part, Term) ; arg(_, Term, Part) ),
+        Left is Levels - 1,
+        deeper_than(Left, Part)
+    ).
 
 directive(Term, Directive) :-
     nonvar(Term),
@@ -300,17 +342,3 @@ plain_indicator(Name/Arity) :-
     integer(Arity),
     functor(Head, Name, Arity),
     \+ reserved(Head).
-
-%!  check_sequences(+Session, -Done) is det.
-%
-%   @throws problem(_, _) if one id has two different sequences.
-
-check_sequences(Session, done) :-
-    (   local_predicate(Session, sequence(_, _)),
-        clause(Session:sequence(Id, First), true),
-        clause(Session:sequence(Id, Second), true),
-        First \== Second
-    ->  problem('the id ~w has two different sequences. Give each protein an id of its own, \c
-                 for example with the genome\'s name in front.', [Id])
-    ;   true
-    ).

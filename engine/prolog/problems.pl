@@ -59,6 +59,9 @@ wording(existence_error(procedure, Qualified), 'there is no predicate ~q.', [Ind
 wording(permission_error(_, static_procedure, Qualified),
         '~q is built into Prolog. Give your predicate another name.', [Indicator]) :-
     strip_module(Qualified, _, Indicator).
+wording(io_error(write, _),
+        'a temporary file cannot be written. Free some space, or set PROTLOG_CACHE.', []).
+wording(resource_error(c_stack), 'a term is nested too deeply to be read.', []).
 wording(resource_error(_),
         'Prolog ran out of memory, which usually means a recursion that never ends.', []).
 wording(syntax_error(Kind),

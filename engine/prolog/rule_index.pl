@@ -17,7 +17,8 @@ that it needs, and a protein's own facts say which rules are worth trying.
 %!  index_rules(+Session, -Done) is det.
 %
 %   Afterwards rule/5 gives the same answers in the same order, and each thread remembers its last
-%   answer of opinions/2, which one row of predictions asks for several times.
+%   answer of opinions/2, which one row of predictions asks for several times, and the scores of
+%   each combination of leaves.
 
 index_rules(Session, done) :-
     findall(rule(Tree, Id, P, Outcome, Support)-Body,
@@ -25,7 +26,9 @@ index_rules(Session, done) :-
             Rules),
     (   forall(member(Rule, Rules), movable(Rule))
     ->  private_module(Session, Index),
-        dynamic([Index:numbered/2, Index:filed/3, Index:probe/3, Index:unfiled/2]),
+        dynamic([Index:numbered/2, Index:filed/3, Index:probe/3, Index:unfiled/2, Index:tree/1]),
+        forall(( member(rule(Tree, _, _, _, _)-_, Rules), tree_key(Tree, Key), \+ Index:tree(Key) ),
+               assertz(Index:tree(Key))),
         findall(Key-Number,
                 ( nth1(Number, Rules, Rule), file_rule(Session, Index, Number, Rule, Key) ),
                 Unfiled),
@@ -37,7 +40,12 @@ index_rules(Session, done) :-
     ;   true
     ),
     wrap_predicate(Session:opinions(Example, Opinions), protlog, Compute,
-                   protlog_rule_index:remembered(Example, Opinions, Compute)).
+                   protlog_rule_index:remembered(Example, Opinions, Compute)),
+    (   local_predicate(Session, verdict_scores(_, _))
+    ->  wrap_predicate(Session:verdict_scores(Levels, Scores), protlog, Score,
+                       protlog_rule_index:scored_once(Levels, Scores, Score))
+    ;   true
+    ).
 
 % A cut would no longer reach the rules after it.
 movable(rule(Tree, _, _, _, _)-Body) :-
@@ -94,14 +102,15 @@ add_probe(Session, Index, Name/Arity) :-
     ;   assertz(Index:(Head :- Body))
     ).
 
-:- public indexed/3, remembered/3.
+:- public indexed/3, remembered/3, scored_once/3.
 
 indexed(Index, Head, Scan) :-
     Head = rule(Tree, _, P, _, _),
     (   ground(Tree-P)
-    ->  findall(Number, Index:probe(Tree, P, Number), Found),
+    ->  tree_key(Tree, Key),
+        Index:tree(Key),
+        findall(Number, Index:probe(Tree, P, Number), Found),
         sort(Found, Filed),
-        tree_key(Tree, Key),
         in_order(Filed, Index, Key, Number),
         Index:numbered(Number, Head)
     ;   call(Scan)
@@ -132,3 +141,15 @@ remembered(P, Opinions, _) :-
 remembered(P, Opinions, Compute) :-
     once(Compute),
     nb_setval(protlog_opinions, P-Opinions).
+
+scored_once(Levels, Scores, Compute) :-
+    (   nb_current(protlog_scores, Known)
+    ->  true
+    ;   trie_new(Known),
+        nb_setval(protlog_scores, Known)
+    ),
+    (   trie_lookup(Known, Levels, Earlier)
+    ->  Scores = Earlier
+    ;   once(Compute),
+        trie_insert(Known, Levels, Scores)
+    ).

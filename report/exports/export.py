@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from protlog.engine.rules import Prediction
+from protlog.engine.rules import Annotator, Prediction
 from protlog.engine.survey import Survey
 from protlog.kb.errors import InputError
 from protlog.kb.formats.proteins import format_of
 from protlog.kb.terms import plain_text
 from protlog.report.exports.settings import BY_CURATOR, ExportSettings, Format
-from protlog.report.predictions import write_predictions
+from protlog.report.predictions import write_parquet, write_predictions
 from protlog.report.review import Review, Standing
 
 _GENOME_FORMATS = {Format.GFF3: "GFF3", Format.GENBANK: "GenBank or EMBL"}
@@ -80,13 +80,13 @@ def export(
     if review:
         rows = counted(_accepted(standing, survey))
     else:
-        rows = counted(
-            _scores(survey, least) if format_ is Format.CAFA else survey.annotator.rows()
-        )
+        rows = counted(calls_or_scores(survey.annotator, format_, least))
     # Each writer is imported alone, since a table must not wait for NumPy and Biopython.
     match format_:
         case Format.TSV:
             write_predictions(rows, out)
+        case Format.PARQUET:
+            write_parquet(rows, out)
         case Format.JSONL:
             from protlog.report.exports.jsonl import write_jsonl
 
@@ -114,10 +114,15 @@ def export(
     return len(classified)
 
 
-def _scores(survey: Survey, least: float) -> Iterator[Prediction]:
-    for example, class_, confidence, _ in survey.annotator.scores():
-        if confidence >= least:
-            yield Prediction(plain_text(example), plain_text(class_), confidence=confidence)
+def calls_or_scores(annotator: Annotator, format_: Format, least: float) -> list[Prediction]:
+    """The rows that a format is written from."""
+    if format_ is not Format.CAFA:
+        return annotator.rows()
+    return [
+        Prediction(plain_text(example), plain_text(class_), confidence=confidence)
+        for example, class_, confidence, _ in annotator.scores()
+        if confidence >= least
+    ]
 
 
 def _accepted(standing: Standing, survey: Survey) -> Iterator[Prediction]:

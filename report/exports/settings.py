@@ -10,6 +10,7 @@ BY_CURATOR = "curator"
 
 class Format(StrEnum):
     TSV = "tsv"
+    PARQUET = "parquet"
     JSONL = "jsonl"
     GFF3 = "gff3"
     GENBANK = "genbank"

@@ -1,0 +1,48 @@
+"""Whether rules may be run on part of the facts at a time, and which facts each part needs."""
+
+from typing import NamedTuple
+
+from protlog.engine.pairs import PairEvidence
+from protlog.engine.session import Session
+from protlog.kb import contract
+from protlog.kb.terms import Predicate
+
+GENOME = Predicate("genome", 2)
+_SEQUENCE = Predicate("sequence", 2)
+_OF_PROTEINS = frozenset(
+    each for each, arguments in contract.ARGUMENTS.items() if arguments[0] == "protein"
+)
+
+
+class Plan(NamedTuple):
+    own: frozenset[Predicate]
+    """Their facts go with the protein that is their first argument."""
+    shared: frozenset[Predicate]
+    """Their facts go with every shard."""
+    by_genome: bool
+    reads_all: bool
+    """Whether any other predicate may be read too, as by a method of pair evidence."""
+
+    def is_shared(self, predicate: Predicate) -> bool:
+        return predicate in self.shared or (self.reads_all and predicate not in self.own)
+
+
+def plan_shards(session: Session) -> Plan | None:
+    """For the rules in a session. None unless shards are sure to change no answer."""
+    reads = session.call("locality", "shared_reads")
+    if reads == "unknown":
+        return None
+    scope, *listed = reads.args
+    reached, shared = ({Predicate(*term.args) for term in each} for each in listed)
+    written, pairs = session.definitions().keys(), PairEvidence.of(session)
+    by_genome = bool(pairs) or scope == "genome"
+    # Sequences always go along, so that an id with two of them is refused.
+    own = {contract.PROTEIN, _SEQUENCE, *([GENOME] if by_genome else [])}
+    own |= (reached - shared - written) | (_OF_PROTEINS if pairs else set())
+    made = set(pairs.predicates if pairs else ())
+    # Attributes are checked against all the facts.
+    if contract.VALUE in reached or shared & (_OF_PROTEINS | made) or own & written:
+        return None
+    return Plan(
+        frozenset(own), frozenset({*reached, contract.EVIDENCE} - own), by_genome, bool(pairs)
+    )

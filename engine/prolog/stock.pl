@@ -1,0 +1,46 @@
+:- module(protlog_stock,
+          [ unedited/2                  % +Session, +Indicator
+          ]).
+:- use_module(session, [source_clause/5]).
+
+/** <module> The clauses of a rules file whose meaning some shortcuts rely on
+
+A file in which they differ, whether edited or of another version, is run without the shortcut.
+*/
+
+%!  unedited(+Session, +Indicator) is semidet.
+
+unedited(Session, Indicator) :-
+    findall(Clause, source_clause(Session, Indicator, _, Clause, _), Clauses),
+    stock(Indicator, Stock),
+    Clauses =@= Stock.
+
+% These learn of a protein only through opinions/2.
+stock(predict/3,
+      [ (predict(P, Class, Sure) :- score(P, Class, Sure), call_threshold(Least), Sure >= Least) ]).
+stock(score/3,
+      [ (score(P, Class, Sure) :- to_judge(P), opinions(P, Opinions),
+                                  deciding_opinion(Opinions, opinion(_, _, Scores)),
+                                  lists:member(scored(Class, Sure, _), Scores)) ]).
+% Given a protein, these ask about no other. Given none, they list protein/1 in order.
+stock(known_example/1, [(known_example(P) :- protein(P))]).
+stock(to_judge/1,
+      [ (to_judge(P) :- ground(P), !, once(known_example(P))),
+        (to_judge(Q) :- findall(E, known_example(E), Found),
+                        lists:list_to_set(Found, Examples),
+                        lists:member(Q, Examples))
+      ]).
+% Given a protein that has a genome, these find only proteins of that genome.
+stock(neighbour/2,
+      [ (neighbour(P, Q) :- gene(P, C, Rank, _), member(Step, [-1, 1]), Next is Rank + Step,
+                            other_gene(P, Q, C, Next, _)) ]).
+stock(same_operon/2,
+      [ (same_operon(P, Q) :- gene(P, C, Rank, S), member(Step, [-1, 1]),
+                              along_strand(3, P, C, Rank, Step, S, Q)) ]).
+stock(along_strand/7,
+      [ (along_strand(Reach, P, C, Rank, Step, S, Q) :-
+            Reach > 0, Next is Rank + Step, other_gene(P, Here, C, Next, S),
+            ( Q = Here ; Left is Reach - 1, along_strand(Left, P, C, Next, Step, S, Q) )) ]).
+stock(other_gene/5,
+      [ (other_gene(P, Q, C, Rank, S) :-
+            gene(Q, C, Rank, S), Q \== P, \+ ( genome(P, _), \+ ( genome(P, G), genome(Q, G) ) )) ]).

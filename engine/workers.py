@@ -1,0 +1,110 @@
+"""Running tasks here, in worker processes or on Dask, and keeping what is finished."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from protlog.kb.cache import cache_folder, store
+from protlog.kb.errors import InputError
+
+_CONNECT_SECONDS = 10
+_IDLE_SECONDS = 300  # after which a worker whose parent was killed ends by itself
+_DIED = (
+    "a worker process died, perhaps for lack of memory. Run the same command again to go on from "
+    "the finished shards, or give fewer --jobs or a smaller --shard-size."
+)
+
+
+class Workers(NamedTuple):
+    submit: Callable[[Callable[[], Any]], Callable[[], Any]]
+    """Starts a task, and gives the function that waits for its result."""
+    count: Callable[[], int]
+
+
+@contextmanager
+def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
+    """One job means this process."""
+    if scheduler:
+        with _on_dask(scheduler) as workers:
+            yield workers
+    elif jobs == 1:
+        yield Workers(lambda task: task, lambda: 0)
+    else:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        pool = ProcessPoolExecutor(jobs, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts)
+        try:
+            yield Workers(lambda task: pool.submit(task).result, lambda: jobs)
+        except BrokenExecutor:
+            raise InputError(_DIED) from None
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches every process of a terminal, and the parent answers for them all."""
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def _on_dask(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'protlog[dask]'.") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address} ({error}).") from None
+    with client:
+        try:
+            yield Workers(
+                lambda task: client.submit(task, pure=False).result,
+                lambda: max(1, sum(client.nthreads().values())),
+            )
+        except KilledWorker:
+            raise InputError(_DIED) from None
+
+
+class Progress:
+    """The results of a run's tasks. They stay in the cache until `forget`, so that a run that
+    was interrupted goes on from them. A task's name must be a digest of all it depends on."""
+
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._kept: list[Path] = []
+        self.resumed = 0
+
+    def results(self, tasks: Iterable[tuple[str, Callable[[], bytes]]]) -> Iterator[bytes]:
+        """In the order of the tasks, of which only a few for each worker are held at once."""
+        started: deque[Callable[[], bytes]] = deque()
+        for name, task in tasks:
+            started.append(self._start(f"shards/{name}", task))
+            while len(started) > 2 * self._workers.count():
+                yield started.popleft()()
+        while started:
+            yield started.popleft()()
+
+    def _start(self, name: str, task: Callable[[], bytes]) -> Callable[[], bytes]:
+        self._kept.append(cache_folder() / name)
+        with suppress(FileNotFoundError):
+            finished = self._kept[-1].read_bytes()
+            self.resumed += 1
+            return lambda: finished
+        wait = self._workers.submit(task)
+
+        def kept() -> bytes:
+            store(name, partial(Path.write_bytes, data=(result := wait())))
+            return bytes(result)
+
+        return kept
+
+    def forget(self) -> None:
+        for path in self._kept:
+            path.unlink(missing_ok=True)

@@ -1,0 +1,196 @@
+"""Facts as Parquet: one table for each predicate, and one column for each argument."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from protlog.kb import contract
+from protlog.kb.errors import InputError
+from protlog.kb.files import FilePath, replacing
+from protlog.kb.store import KnowledgeBase, as_arguments
+from protlog.kb.symbols import Codes, Symbols
+from protlog.kb.terms import Predicate, atom_text, term_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ROWS_PER_BATCH = 200_000
+_PREDICATE = b"protlog.predicate"
+_PROLOG_TEXT = {b"protlog.type": b"term"}
+_PART = re.compile(r"(?:part|data)(?![a-z]).*|[\d_-]+")
+_NEEDS_CARE = r"[^ -&(-\[\]-~]"  # all but printable ASCII without ' and \
+_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
+
+
+class Table(NamedTuple):
+    path: Path
+    predicate: Predicate
+    columns: list[str]
+    rows: int
+
+    def clauses(self, size: int = _ROWS_PER_BATCH) -> Iterator[tuple[Any, Any]]:
+        """Batches of two Arrow arrays: each fact's first argument and its line, as Prolog text."""
+        with _opened(self.path) as file:
+            for batch in file.iter_batches(size, columns=self.columns):
+                batch = batch.select(self.columns)
+                for name in self.columns:  # a row with a missing value states nothing
+                    if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
+                        batch = batch.filter(pc.invert(missing))
+                if not len(batch):
+                    continue
+                texts = [self._texts(batch, position) for position in range(len(self.columns))]
+                arguments = pc.binary_join_element_wise(*texts, ",")
+                opening = f"{atom_text(self.predicate.name)}("
+                yield texts[0], pc.binary_join_element_wise(opening, arguments, ").\n", "")
+
+    def _texts(self, batch: Any, position: int) -> Any:
+        column, field = batch.column(position), batch.field(position)
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
+        if field.metadata and field.metadata.items() >= _PROLOG_TEXT.items():
+            return column.cast(pa.string())
+        if column.type in (pa.string(), pa.large_string(), pa.string_view()):
+            column = column.cast(pa.string())
+            as_arguments(self.predicate, position, [column[0].as_py()])
+            if not pc.any(pc.match_substring_regex(column, _NEEDS_CARE)).as_py():
+                return pc.binary_join_element_wise("'", column, "'", "")
+        elif pa.types.is_floating(column.type):
+            if column.type != pa.float64():  # through text, so that 0.1 stays 0.1
+                column = column.cast(pa.string()).cast(pa.float64())
+        elif not (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+            raise InputError(
+                f"the column {field.name} holds {column.type}. Give text or numbers, "
+                "with one row for each fact."
+            )
+        coded = column.dictionary_encode()
+        values = as_arguments(self.predicate, position, coded.dictionary.to_pylist())
+        return pa.array(list(map(term_text, values)), pa.string()).take(coded.indices)
+
+
+def tables_in(path: FilePath) -> list[Table]:
+    """The one table in a file, or all those in a folder."""
+    if not Path(path).is_dir():
+        return [_table(Path(path))]
+    files = (each for each in Path(path).rglob("*.parquet") if each.is_file())
+    shown = [each for each in files if not re.search(r"/[._]", f"/{each.relative_to(path)}")]
+    if not shown:
+        raise InputError("this folder holds no Parquet tables. Name the fact files in it.", path)
+    return [_table(each) for each in sorted(shown, key=_numbers_in_order)]
+
+
+def parquet_text(path: FilePath) -> Iterator[str]:
+    """All the facts as Prolog source, in blocks of many lines."""
+    for table in tables_in(path):
+        yield from (joined(lines).decode() for _, lines in table.clauses())
+
+
+def read_frame(path: FilePath, required: list[str]) -> pd.DataFrame:
+    with _opened(Path(path)) as file:
+        if not set(required) <= set(file.schema_arrow.names):
+            raise InputError(f"this table needs the columns {' and '.join(required)}.")
+        frame: pd.DataFrame = file.read().to_pandas()
+    return frame
+
+
+def joined(texts: Any) -> bytes:
+    """The strings of an Arrow array, end to end."""
+    whole = pa.ListArray.from_arrays([0, len(texts)], texts)
+    return bytes(pc.binary_join(whole, "")[0].as_buffer())
+
+
+def write_tables(kb: KnowledgeBase, path: FilePath) -> None:
+    """A folder of tables. It replaces only a folder that was written this way."""
+    if Path(path).exists() and not _is_ours(Path(path)):
+        raise InputError("this exists, and holds what protlog did not write. Name another.", path)
+    with replacing(path) as draft:
+        draft.mkdir()
+        for number, (predicate, rows) in enumerate(kb.relations.items()):
+            if not predicate.arity:
+                raise InputError(f"{predicate} has no columns, so it cannot be a table. Use .pl.")
+            names = contract.ARGUMENTS.get(predicate) or [
+                f"arg{n + 1}" for n in range(rows.shape[1])
+            ]
+            columns = [_column(kb.symbols, *each) for each in zip(names, rows.T, strict=True)]
+            schema = pa.schema([each for each, _ in columns], {_PREDICATE: json.dumps(predicate)})
+            table = pa.Table.from_arrays([each for _, each in columns], schema=schema)
+            name = quote(predicate.name, safe="")
+            name = name if predicate in contract.ARGUMENTS else f"x{number}.{name}"
+            pq.write_table(table, draft / f"{name}.parquet", _ROWS_PER_BATCH, compression="zstd")
+
+
+def _column(symbols: Symbols, name: str, codes: Codes) -> tuple[Any, Any]:
+    """A column of mixed or compound terms is kept as their Prolog text."""
+    distinct, positions = np.unique(codes, return_inverse=True)
+    terms = symbols.decode(distinct)
+    kinds = set(map(type, terms))
+    kind = _TYPES.get(kinds.pop()) if len(kinds) == 1 else None
+    if kind != pa.string() and np.isnan(symbols.numbers[distinct]).any():  # NaN, or too large
+        kind = None
+    field = pa.field(name, kind or pa.string(), metadata=None if kind else _PROLOG_TEXT)
+    values = terms if kind else list(map(term_text, terms))
+    return field, pa.array(values, field.type).take(positions)
+
+
+def _is_ours(folder: Path) -> bool:
+    def written_here(path: Path) -> bool:
+        if not (path.is_file() and path.suffix == ".parquet"):
+            return False
+        with _opened(path) as file:
+            return _PREDICATE in (file.schema_arrow.metadata or {})
+
+    return folder.is_dir() and all(map(written_here, folder.iterdir()))
+
+
+def _table(path: Path) -> Table:
+    with _opened(path) as file:
+        schema, rows = file.schema_arrow, file.metadata.num_rows
+        columns = [each for each in schema.names if not each.startswith("__index_level_")]
+        if stated := (schema.metadata or {}).get(_PREDICATE):
+            name, arity = json.loads(stated)
+            if arity == len(columns) and (name, arity) not in contract.ARGUMENTS:
+                return Table(path, Predicate(name, arity), columns, rows)
+        else:
+            stem = path.name.partition(".")[0]
+            name = path.resolve().parent.name.partition(".")[0] if _PART.fullmatch(stem) else stem
+        for predicate, arguments in contract.ARGUMENTS.items():
+            if predicate.name == name and set(arguments) <= set(columns):
+                columns = list(arguments)
+            elif predicate.name == name and predicate.arity != len(columns):
+                raise InputError(f"a table of {name} needs the columns {', '.join(arguments)}.")
+            elif predicate.name == name:
+                # Columns with the contract's names take their places, and the others fill the rest.
+                others = (each for each in columns if each not in arguments)
+                columns = [each if each in columns else next(others) for each in arguments]
+        if not columns or len(set(columns)) < len(columns):
+            raise InputError("a table needs columns, each with a name of its own.")
+        return Table(path, Predicate(name, len(columns)), columns, rows)
+
+
+def _numbers_in_order(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    try:
+        # Given a name, Arrow would take it for an address if no such file exists.
+        with path.open("rb") as stream:
+            yield pq.ParquetFile(stream)
+    except InputError as error:
+        raise error.at(path) from None
+    except (pa.ArrowException, OSError) as error:
+        reason = getattr(error, "strerror", None) or str(error).strip()
+        raise InputError(
+            f"cannot read this as Parquet ({reason}). Get a whole copy.", path
+        ) from None

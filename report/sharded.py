@@ -1,0 +1,158 @@
+"""Annotating facts of any size, a shard at a time, on all cores or on a Dask cluster."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from protlog.engine.evidence import check_evidence
+from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.engine.locality import plan_shards
+from protlog.engine.pairs import Search
+from protlog.engine.rules import NO_FACTS, Annotator, RulesText
+from protlog.engine.session import is_arff
+from protlog.kb.files import FilePath, is_parquet, read_text, writing
+from protlog.report.exports.settings import Format
+from protlog.report.predictions import write_parquet, write_predictions
+from protlog.report.shard_task import Job, annotate_shard, release
+
+log = logging.getLogger(__name__)
+
+FORMATS = Format.TSV, Format.PARQUET, Format.CAFA
+_PROTEINS_PER_SHARD = 10_000
+# Below these sizes, one process with a thread for each core is quicker, and needs under 1 GB.
+_LARGE_TEXT, _LARGE_TABLES = 64 * 2**20, 2**20
+_COMPRESSED, _USUAL_EXPANSION = {".gz", ".bgz", ".xz", ".bz2", ".zst"}, 10
+
+
+class Sharding(NamedTuple):
+    """`jobs` is the number of worker processes, and `size` that of the proteins in a shard."""
+
+    jobs: int | None = None
+    size: int | None = None
+    scheduler: str | None = None
+
+    def suits(self, files: Iterable[FilePath]) -> bool:
+        """Whether shards were asked for, or the files are large enough to gain by them."""
+        return bool(self.size or self.scheduler) or sum(map(_weight, map(Path, files))) > 1
+
+
+class Tally(NamedTuple):
+    called: int
+    proteins: int
+
+
+def annotate_in_shards(
+    rules: FilePath,
+    files: Sequence[FilePath],
+    output: FilePath | None,
+    format_: Format = Format.TSV,
+    sharding: Sharding = Sharding(),  # noqa: B008
+    *,
+    threshold: float | None = None,
+    precision: float | None = None,
+    any_evidence: bool = False,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    search: Search = Search(),  # noqa: B008
+) -> Tally | None:
+    """Write what one `Annotator` of all the files would give.
+
+    Returns None, having written nothing, if shards might change an answer.
+    """
+    if format_ not in FORMATS or any(map(is_arff, files)):
+        return None
+    from joblib import cpu_count
+
+    from protlog.engine.shards import Sources
+    from protlog.engine.workers import Progress, open_workers
+    from protlog.kb.cache import scratch_folder
+    from protlog.kb.progress import progress
+
+    text, jobs = RulesText(read_text(rules), str(rules)), sharding.jobs or cpu_count()
+    with (
+        Annotator(
+            text,
+            NO_FACTS,
+            threshold=threshold,
+            precision=precision,
+            any_evidence=True,
+            time_limit=time_limit,
+        ) as checker,
+        scratch_folder() as folder,
+    ):
+        if not (plan := plan_shards(checker.session)):
+            return None
+        sources = Sources(checker.session, plan, files, Path(folder))
+        if not sources.divisible:
+            return None
+        checker.loaded_examples()
+        if not any_evidence:
+            check_evidence(checker.session)
+        shards = sources.cut(sharding.size or _PROTEINS_PER_SHARD)
+        jobs = min(jobs, len(shards))
+        if checker.pair_evidence:
+            search = _settled(search, 1 if jobs > 1 or sharding.scheduler else None)
+        own = tuple(sorted(plan.own))
+        job = Job(text, sources.shared, own, format_, threshold, precision, time_limit, search)
+        tallies: list[Tally] = []
+
+        def bodies(results: Iterable[bytes]) -> Iterator[str]:
+            for result in results:
+                counts, _, body = result.decode().partition("\n")
+                tallies.append(Tally(*map(int, counts.split())))
+                bar.update()
+                yield body
+
+        with (
+            open_workers(jobs, sharding.scheduler) as workers,
+            progress("shards", len(shards)) as bar,
+        ):
+            run = Progress(workers)
+            try:
+                _write(bodies(run.results(_tasks(job, shards))), format_, output)
+            finally:
+                release()
+    run.forget()
+    if run.resumed:
+        log.info(f"{run.resumed} of {len(shards)} shards were finished by an earlier run.")
+    return Tally(*map(sum, zip(*tallies, strict=True)))
+
+
+def _settled(search: Search, threads: int | None) -> Search:
+    """Every worker must use the same engine, whatever is installed beside it."""
+    from protlog.kb.search.engines import Engine
+
+    return Search(search.engine or Engine.best_installed(), search.threads or threads)
+
+
+def _tasks(job: Job, shards: list[Path]) -> Iterator[tuple[str, Callable[[], bytes]]]:
+    from importlib.metadata import version
+
+    decisive = job._replace(rules=RulesText(job.rules.text), time_limit=0, search=Search())
+    common = sha256(repr((version("protlog"), decisive, job.search.engine)).encode()).digest()
+    for path in shards:
+        facts = path.read_bytes()
+        path.unlink()
+        yield sha256(common + facts).hexdigest(), partial(annotate_shard, job, facts)
+
+
+def _write(bodies: Iterator[str], format_: Format, output: FilePath | None) -> None:
+    with writing(output) as out:
+        if format_ is Format.PARQUET:
+            write_parquet((row for body in bodies for row in json.loads(body)), out)
+            return
+        if format_ is Format.TSV:
+            write_predictions((), out)
+        out.writelines(bodies)
+
+
+def _weight(path: Path) -> float:
+    """A file's size, as a share of what is large."""
+    files = path.rglob("*.parquet") if path.is_dir() else [path]
+    size = sum(each.stat().st_size for each in files if each.is_file())
+    if is_parquet(path):
+        return size / _LARGE_TABLES
+    return size * (_USUAL_EXPANSION if path.suffix.lower() in _COMPRESSED else 1) / _LARGE_TEXT

@@ -27,6 +27,7 @@ def run() -> None:
     strict, plain = digit_folds(labels, linked_groups(kb, labels)), digit_folds(labels)
     for title, settings, folds in [
         ("defaults", {}, strict),
+        ("minimal_cases=1", {"minimal_cases": 1}, strict),
         ("the paper's method", {"veto": False, "tests": "taxon,signature"}, strict),
         ("error_rate=0.015", {"error_rate": 0.015}, strict),
         ("error_rate=0.05", {"error_rate": 0.05}, strict),

@@ -34,11 +34,15 @@ def audit(
     fact_files: options.FactFiles,
     learner: Annotated[
         str | None,
-        Option(metavar="NAME", help="[default: spearmint for keywords, transfer for classes]"),
+        Option(metavar="NAME", help="[default: spearmint for keywords, else as for learn]"),
     ] = None,
     rules: Annotated[
         Path | None,
-        Option(metavar="RULES.pl", help="Judge by these rules, learned from other proteins."),
+        Option(
+            metavar="RULES.pl",
+            parser=options.rules_path,
+            help="Judge by these rules, learned from other proteins.",
+        ),
     ] = None,
     folds: Annotated[
         int | None, Option(metavar="N", min=2, help="The number of folds. [default: 5]")
@@ -69,7 +73,7 @@ def audit(
     from protlog.evaluation import audit as auditing
     from protlog.kb import contract
     from protlog.kb.files import writing
-    from protlog.learners.registry import make_learner
+    from protlog.learners.registry import default_learner, make_learner
 
     options.refuse_overwriting(output, [*fact_files, rules, groups, bias, *(background or [])])
     running: dict[str, Any] = {"threshold": threshold, "trust": trust, "time_limit": time_limit}
@@ -90,9 +94,9 @@ def audit(
     else:
         from protlog.evaluation.groups import read_groups
 
-        has_classes = contract.CLASS in kb.relations
+        has_classes, target = contract.CLASS in kb.relations, learning["target"]
         on_keywords = target.startswith("keyword") if target else not has_classes
-        name = learner or ("spearmint" if on_keywords else "transfer")
+        name = learner or ("spearmint" if on_keywords and not bias else default_learner(kb, bias))
         estimator = make_learner(name, **running | {"random_state": seed} | learning)
         quieten_fits()
         suspects = auditing.audit(

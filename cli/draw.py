@@ -6,12 +6,18 @@ from typing import Annotated
 from typer import Option
 
 from protlog.cli import options
+from protlog.kb.errors import InputError, did_you_mean
+
+_MOST_TREES = 100
 
 
 def draw(
     rules: options.RulesFile,
     tree: Annotated[
         str | None, Option(metavar="NAME", help="One tree, such as 'top(cell)'. [default: all]")
+    ] = None,
+    family: Annotated[
+        str | None, Option(metavar="ID", help="spearmint: the trees of one family.")
     ] = None,
     depth: Annotated[
         int | None, Option(metavar="N", min=1, help="Show at most this many tests on any path.")
@@ -23,11 +29,30 @@ def draw(
 ) -> None:
     """Draw the trees of a rules file, even one that was edited."""
     from protlog.kb.files import writing
-    from protlog.report.rule_lists import read_rule_lists
+    from protlog.kb.terms import Compound, plain_text
+    from protlog.report.rule_lists import RuleLists, read_rule_lists
     from protlog.report.tree_outline import outlines
 
     options.refuse_overwriting(output, [rules])
-    trees = outlines(read_rule_lists(rules, tree), depth)
+    lists = read_rule_lists(rules, tree)
+    families = {
+        each: plain_text(each.args[1])
+        for each in lists.trees
+        if isinstance(each, Compound) and (each.name, len(each.args)) == ("candidate", 2)
+    }
+    if family:
+        own = {each: lists.trees[each] for each, name in families.items() if name == family}
+        if not own:
+            hint = did_you_mean(family, set(families.values()))
+            raise InputError(f"no tree here is of the family {family}.{hint}", rules)
+        lists = RuleLists(own, lists.names)
+    elif len(families) > _MOST_TREES and output is None:
+        raise InputError(
+            f"there are {len(families)} trees here. Choose a family, as with --family "
+            f"{next(iter(families.values()))}, or write them all with -o trees.txt.",
+            rules,
+        )
+    trees = outlines(lists, depth)
     if output is None or output == Path("-") or output.suffix.lower() == ".txt":
         with writing(output) as out:
             print(*trees, sep="\n\n", file=out)

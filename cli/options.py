@@ -12,6 +12,10 @@ from protlog.kb.errors import InputError
 from protlog.learners.registry import LEARNERS
 from protlog.learners.transfer import DEFAULT_MODEL
 
+# Settings that name one thing, or several. A name that looks like a number stays text.
+_NAMING = ("target", "bias", "group", "groups")
+_LISTING = ("background", "require", "exclude_classes")
+
 
 def rules_path(name: str | Path) -> Path:
     """`default` is the shipped model. A file of that name is given as ./default."""
@@ -98,11 +102,26 @@ def named_settings(texts: list[str] | None) -> dict[str, Any]:
         name, equals, value = text.partition("=")
         if not equals:
             raise InputError(f"write --set NAME=VALUE, not --set {text}.")
-        try:
-            settings[name.replace("-", "_")] = json.loads(value)
-        except ValueError:
-            settings[name.replace("-", "_")] = value
+        name = name.replace("-", "_")
+        settings[name] = _setting(name, value)
     return settings
+
+
+def _setting(name: str, text: str) -> Any:
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = text
+    if name in _NAMING:
+        return value if isinstance(value, str | None) else text
+    if name in _LISTING:
+        listed = isinstance(value, list) and all(isinstance(each, str) for each in value)
+        return value if listed or isinstance(value, str | None) else text
+    if name in ("threshold", "time_limit") and not isinstance(value, int | float):
+        raise InputError(f"{name} must be a number, not {text}.")
+    if name == "threads" and not (type(value) is int and value > 0):
+        raise InputError(f"threads must be a whole number from 1, not {text}.")
+    return value
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -25,6 +25,7 @@ def rules(
         list[Path],
         Argument(
             metavar="[RULES.pl] KB...",
+            parser=options.rules_path,
             help="A model, with the facts of any proteins named; or only facts to learn from.",
         ),
     ],

@@ -58,8 +58,15 @@ class Settings:
 
     def __post_init__(self) -> None:
         self.without = _listed(self.without)
-        groups = [self.genome_groups] if isinstance(self.genome_groups, str) else self.genome_groups
-        self.genome_groups = [_listed(each) for each in groups]
+        given = self.genome_groups
+        self.genome_groups = list(
+            map(_listed, given if isinstance(given, list | tuple) else [given])
+        )
+        if any(len(each) < 2 for each in self.genome_groups):
+            raise InputError(
+                "genomes that count as one are named together, as in a,b. For several groups, "
+                'write --set genome_groups=\'[["a","b"],["c","d"]]\'.'
+            )
         for name, least in {
             "prototypes": 1,
             "hits": 1,
@@ -96,7 +103,7 @@ class Settings:
 def _listed(names: Any) -> tuple[str, ...]:
     """A list, or names with commas between them."""
     listed = names if isinstance(names, list | tuple) else str(names).split(",")
-    return tuple(str(each).strip() for each in listed)
+    return tuple(name for each in listed if (name := str(each).strip()))
 
 
 def _check_names(names: Sequence[str], known: list[str], kind: str) -> None:

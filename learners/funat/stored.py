@@ -93,6 +93,8 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
             f"the data section of these rules is damaged ({error}). Learn them again."
         ) from None
     targets = Proteins.around(inputs.facts, inputs.examples, kinds)
+    namesakes = _namesakes(inputs, library.proteins)
+    targets.genomes = [compound("other", g) if g in namesakes else g for g in targets.genomes]
     pairs = Pairs(targets, len(set(inputs.examples)), library, pairing, inputs.search)
     table = describe(pairs)
     chosen = Chosen.among(pairs.target, pairs.prototype, scorer.predict(table), count)
@@ -109,6 +111,14 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     voted = [targets.ids[n] for n in votes.row], [library.names[n] for n in votes.col]
     made.add(_WEIGHT.name, *voted, votes.data.round(4).tolist())
     return made
+
+
+def _namesakes(inputs: Inputs, prototypes: Proteins) -> set[Term]:
+    """The prototypes' genomes of which the facts hold no prototype. Names of genomes recur."""
+    here = Proteins.read(inputs.facts, prototypes.ids, ())
+    ours, theirs = (zip(each.genomes, each.sequences, strict=True) for each in (here, prototypes))
+    present = {known[0] for stated, known in zip(ours, theirs, strict=True) if stated == known}
+    return set(prototypes.genomes) - present
 
 
 def _as_term(value: float) -> Term:

@@ -195,8 +195,8 @@ class SpearmintClassifier(RuleClassifier):
             tests = [each for each in usual if each in known - {task.bias.target.predicate}]
         else:
             names = self.tests.split(",") if isinstance(self.tests, str) else self.tests
-            tests = [target_predicate(str(name).strip()) for name in names]
-        return target_predicate(self.group), list(dict.fromkeys(tests))
+            tests = [_tested(str(name).strip()) for name in names if name]
+        return _tested(self.group), list(dict.fromkeys(tests))
 
     def _calibrate(
         self, kb: KnowledgeBase, labels: Labels, named: NamedTables, error_rate: float
@@ -235,3 +235,13 @@ class SpearmintClassifier(RuleClassifier):
             raise InputError(f"n_jobs must be a number of processes or -1, not {values['n_jobs']}.")
         if not isinstance(self.group, str) or not isinstance(self.tests, Sequence | None):
             raise InputError("group names one predicate and tests several, as in taxon,signature.")
+
+
+def _tested(name: str) -> Predicate:
+    try:
+        return target_predicate(name)
+    except InputError:
+        raise InputError(
+            f"proteins cannot be grouped or tested by {name!r}. Name a predicate of arity 2, "
+            "like interpro."
+        ) from None

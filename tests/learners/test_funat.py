@@ -18,6 +18,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import class_labels
 from protlog.kb.store import KnowledgeBase
+from protlog.kb.terms import Var, compound
 from protlog.learners.funat import network
 from protlog.learners.funat.arrays import annotation_scores
 from protlog.learners.funat.choice import Calibration, Chosen
@@ -243,6 +244,20 @@ def test_a_new_genome_gets_its_classes(model, settings):
     assert "Smith-Waterman score" in proof
 
 
+def test_a_new_genome_that_has_an_old_ones_name_loses_no_prototypes():
+    def paired(kb):
+        with fitted.annotator(kb) as annotator:
+            goal = compound("chosen_prototype", Var("_"), Var("Q"), Var("_"), Var("_"))
+            return {each[0] for each in annotator.session.solutions(Var("Q"), goal)}
+
+    fitted = funat(regressor="linear", prototypes=4).fit(genomes("ab"))
+    new = genomes("d")
+    del new.relations["genome", 2]
+    new.add("genome", new.examples, ["a"] * len(new.examples))
+    assert paired(new) == {"a", "b"}
+    assert paired(genomes("a")) == {"b"}
+
+
 def test_stock_prolog_gives_the_same_calls(model, protlog, swipl, tmp_path):
     rules, facts, saved = (tmp_path / name for name in ("rules.pl", "d.pl", "saved.pl"))
     model.save(rules)
@@ -282,6 +297,8 @@ def test_missing_evidence_and_damaged_numbers_are_refused(model):
         ({"regressor": "svm"}, "no regressor svm"),
         ({"without": "domain"}, "Did you mean domains"),
         ({"prototypes": 0}, "whole number from 1"),
+        ({"genome_groups": ["a", "b"]}, "named together"),
+        ({"genome_groups": 5}, "named together"),
         ({"genome_groups": ["a,z"]}, "no genome z"),
         ({"genome_groups": ["a,b,c"], "same_genome": False}, "nothing to learn from"),
     ],

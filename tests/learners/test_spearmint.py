@@ -246,6 +246,7 @@ def test_a_grid_search_prefers_the_threshold_that_makes_calls():
         ({"group": "keyword"}, "give the answer away"),
         ({"tests": "taxon,keyword"}, "give the answer away"),
         ({"group": "interpo"}, "Did you mean interpro"),
+        ({"group": "taxon/3"}, "cannot be grouped or tested by"),
         ({"error_rate": 5}, "a share from 0"),
         ({"veto": "no"}, "true or false"),
         ({"error_rate": 0.1}, "too few proteins share a family"),
@@ -314,3 +315,39 @@ def test_the_rules_of_another_learner_are_listed_too(toy):
         "rules", toy / "rules.pl", toy / "train.pl", "--protein", "p2"
     )
     assert "interpro(P, porin)" in run("rules", toy / "rules.pl", "--family", "porin")
+
+
+def test_many_trees_are_drawn_by_family(tmp_path):
+    words = " ".join(f"interpro:f{number}" for number in range(101))
+    kb = entries(**several("a", 4, f"{words} keyword:FAD"))
+    SpearmintClassifier().fit(kb).save(rules := tmp_path / "rules.pl")
+    assert run("draw", rules, "--family", "f7").count("Tree ") == 1
+    assert run("draw", rules, "-o", "-").count("Tree ") == 101
+    with pytest.raises(InputError, match=r"101 trees here\. Choose a family"):
+        run("draw", rules)
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("target=5", "no '5'/2 facts"),
+        ("group=5", "no '5'/2 facts"),
+        ("background=5", "cannot read"),
+        ("threshold=high", "must be a number"),
+        ("threads=-1", "whole number from 1"),
+    ],
+)
+def test_a_setting_of_the_wrong_type_gets_a_message(setting, message, tmp_path):
+    entries(**VETOED).write(facts := tmp_path / "kb.pl")
+    with pytest.raises(InputError, match=message):
+        run("learn", facts, "--learner", "spearmint", "--set", setting, "-o", tmp_path / "r.pl")
+
+
+def test_the_audit_learns_as_learn_would_from_facts_without_sequences(tmp_path):
+    kb = entries(
+        **several("a", 20, "interpro:f class:x"),
+        **several("b", 20, "interpro:g class:y"),
+        slip="interpro:f class:y",
+    )
+    kb.write(facts := tmp_path / "kb.pl")
+    assert run("audit", facts, "--folds", 2, "--top", 1).startswith("1. slip, contradicted")

@@ -56,7 +56,15 @@ def read_rule_lists(path: FilePath, only: str | None = None) -> RuleLists:
         def clauses(template: Term, name: str, *args: Term) -> list[Any]:
             return session.solutions(template, compound("clause", compound(name, *args), Var("B")))
 
-        found = dict.fromkeys(clauses(tree, "rule", tree, *rest))
+        found: dict[Term, list[Any]] = {}
+        for each, *row in clauses((tree, *rest, Var("B")), "rule", tree, *rest):
+            found.setdefault(each, []).append(row)
+        # A rule whose tree has a variable may belong to several. Only then is each tree looked up.
+        apart = not any(any(variables(each)) for each in found)
+
+        def rows(each: Term) -> list[Any]:
+            return found[each] if apart else clauses((*rest, Var("B")), "rule", each, *rest)
+
         general = (_for_any_class(each) if _is_candidate(each) else each for each in found)
         trees = [each for each in dict.fromkeys(general) if not any(variables(each))]
         readable = [[each] for each in range(1, RULES_FORMAT + 1)]
@@ -65,7 +73,7 @@ def read_rule_lists(path: FilePath, only: str | None = None) -> RuleLists:
             raise InputError(f"{message} Give a file from `protlog learn`.", path)
         try:
             lists = {
-                each: [_rule(*row) for row in clauses((*rest, Var("B")), "rule", each, *rest)]
+                each: [_rule(*row) for row in rows(each)]
                 for each in (trees if only is None else [_named(only, trees)])
             }
         except InputError as error:

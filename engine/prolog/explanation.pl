@@ -1,5 +1,6 @@
 :- module(protlog_explanation,
           [ explanation/4,              % +Session, +P, +Question, -Explanation
+            explanation/5,              % +Session, +P, +Question, :Wanted, -Explanation
             nearly_held/1               % +Failure
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
@@ -35,10 +36,19 @@ A failure is failed(Steps, Goal): Steps hold, and then Goal does not.
 */
 
 %!  explanation(+Session, +P, +Question, -Explanation) is det.
+%!  explanation(+Session, +P, +Question, :Wanted, -Explanation) is det.
 %
-%   Question is `calls` or class(Class).
+%   Question is `calls` or class(Class). Only the trees with call(Wanted, Explanation, Tree) get a
+%   decision; by then, the answer and the calls are known.
+
+:- meta_predicate explanation(+, +, +, 2, -).
 
 explanation(Session, P, Question, Explanation) :-
+    explanation(Session, P, Question, any_tree, Explanation).
+
+any_tree(_, _).
+
+explanation(Session, P, Question, Wanted, Explanation) :-
     Explanation = explanation(P, Answer, Calls, Learners, Decisions, Votes, Misses),
     (   ground(P),
         Session:to_judge(P)
@@ -48,14 +58,15 @@ explanation(Session, P, Question, Explanation) :-
     specific_calls(Session, P, Calls),
     Session:opinions(P, Opinions),
     maplist(standing(Session), Opinions, Learners),
+    answer(Question, Session, P, Calls, Answer),
     findall(Decision,
             ( member(opinion(_, Levels, _), Opinions),
               member(Level, Levels),
               member(verdict(Tree, Rule, _, _), Level),
+              call(Wanted, Explanation, Tree),
               decision(Session, P, Tree, Rule, Decision)
             ),
             Decisions),
-    answer(Question, Session, P, Calls, Answer),
     votes(Answer, Calls, Learners, Decisions, Votes),
     misses(Answer, Session, P, Misses).
 

@@ -11,7 +11,7 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(calls, [candidate_tree/2, prediction_row/3, runners_up/3]).
 :- use_module(dependencies, [conjuncts/2]).
-:- use_module(explanation, [explanation/4, nearly_held/1]).
+:- use_module(explanation, [explanation/5, nearly_held/1]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(proof_json, [explanation_json/3]).
 :- use_module(proof_text, [moot/3]).
@@ -61,10 +61,10 @@ proof_rows(Session, Question, Detail, Examples, Rows) :-
     working_on(paused).
 
 proof(Session, P, Question, Detail, json([decisions-Described|Pairs])) :-
-    explanation(Session, P, Question, Whole),
-    Whole = explanation(P, Answer, Calls, Learners, Decisions0, Votes0, Misses0),
     runners_up(Session, P, Ranked),
-    include(shown(Detail, Session, Whole, Ranked), Decisions0, Decisions1),
+    explanation(Session, P, Question, wanted(Detail, Session, Ranked), Whole),
+    Whole = explanation(P, Answer, Calls, Learners, Decisions0, Votes0, Misses0),
+    include(shown(Detail), Decisions0, Decisions1),
     maplist(shortened(Detail), Decisions1, Decisions),
     maplist(shortened(Detail), Votes0, Votes),
     first_few(Detail, Misses0, Misses),
@@ -74,12 +74,17 @@ proof(Session, P, Question, Detail, json([decisions-Described|Pairs])) :-
     append(Before, After, Pairs),
     maplist(described(Session, Whole), Decisions1, Plain, Described).
 
-shown(full, _, _, _, _) :-
-    !.
-shown(short, Session, Whole, Ranked, Decision) :-
+wanted(Detail, Session, Ranked, Explanation, Tree) :-
+    \+ ( Detail == short,
+         candidate_tree(Tree, Class),
+         \+ memberchk(_-Class, Ranked),
+         moot(Session, Explanation, decision(Tree, _, _, _, _, _))
+       ).
+
+shown(full, _).
+shown(short, Decision) :-
     arg(1, Decision, Tree),
-    listed(Tree),
-    \+ ( candidate_tree(Tree, Class), \+ memberchk(_-Class, Ranked), moot(Session, Whole, Decision) ).
+    listed(Tree).
 
 shortened(Detail, decision(Tree, Rule, Outcome, Support, Steps, All),
           decision(Tree, Rule, Outcome, Support, Steps, Failures)) :-

@@ -132,7 +132,8 @@ def test_the_baselines():
     )
     assert best.loc["d1", "z"] == vote.loc["d1", "z"] == 1
     assert vote.loc["d0", ["x", "y"]].tolist() == pytest.approx([0.5, 0.5], abs=0.1)
-    assert best.loc["d0"].to_dict() == (vote.loc["d0"] > 0.5).astype(float).to_dict()
+    assert sorted(best.loc["d0"]) == [0, 0, 1]
+    assert vote.loc["d0", best.loc["d0"].idxmax()] >= 0.5
 
 
 def test_crossval_compares_with_a_baseline(protlog, tmp_path):

@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from protlog.cli.options import refuse_overwriting
-from protlog.engine.evidence import missing_evidence, read_training
-from protlog.engine.pairs import Search
-from protlog.engine.rules import Annotator
+from protlog.engine.evidence import missing_evidence, training_of
+from protlog.engine.pairs import Search, without_prototypes
+from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.errors import InputError
+from protlog.kb.files import read_text
 from protlog.kb.formats.proteins import format_of
 
 _FACT_SUFFIXES = {".pl", ".kb", ".arff"}
@@ -103,9 +104,14 @@ def _make_facts(
 
     # With no proteins to judge, this checks the rules and settings before any slow step.
     lenient = settings._replace(any_evidence=True)
-    Annotator(rules, KnowledgeBase().select([]), **lenient._asdict()).close()
-    tested, learned, optional = read_training(rules, settings.trust)
-    recipe = Recipe(**known).as_in_training(tested | optional, learned)
+    text = RulesText(without_prototypes(read_text(rules)), str(rules))
+    with Annotator(text, KnowledgeBase().select([]), **lenient._asdict()) as trial:
+        tested, learned, optional = training_of(trial.session)
+    recipe = Recipe(**known)
+    # Reading GO and its mappings would be in vain where no domain or homolog can have a term.
+    is_bare = all(optional <= recipe.cannot_give(path) for path in targets)
+    if tested or not (optional and is_bare) or "hmm" in learned or recipe.reference:
+        recipe = recipe.as_in_training(tested | optional, learned)
     for each in outputs:
         refuse_overwriting(each, recipe.files)
     for path in targets if alone and not settings.any_evidence else ():

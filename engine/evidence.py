@@ -11,7 +11,6 @@ from protlog.engine.pairs import PairEvidence
 from protlog.engine.session import Session
 from protlog.kb import contract, provenance
 from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath
 from protlog.kb.provenance import GO_FROM_SIGNATURES, HYDROPATHY, REMEDIES, Evidence
 from protlog.kb.terms import Compound, Predicate, Term, Var, compound
 
@@ -45,15 +44,7 @@ class Training(NamedTuple):
     """What the model uses where the facts have it."""
 
 
-def read_training(rules: FilePath, trust: bool = False) -> Training:
-    with Session(trust) as session:
-        session.load_files(rules, "program")
-        session.declare()
-        session.check([compound("learned_with", _ANYTHING, _ANYTHING)])
-        return _training(session)
-
-
-def _training(session: Session) -> Training:
+def training_of(session: Session) -> Training:
     reached = session.dependencies([compound("predict", _ANYTHING, _ANYTHING, _ANYTHING)]).local
     names = {predicate.name for predicate in reached}
     evidence = provenance.gathered(
@@ -118,7 +109,7 @@ def missing_evidence(name: str) -> InputError:
 
 
 def check_evidence(session: Session) -> None:
-    tested, learned, _ = _training(session)
+    tested, learned, _ = training_of(session)
     pairs = _pairs(session, compound("evidence", _KIND, _VALUE))
     recorded = provenance.gathered(pairs)
     present = {*recorded, *(predicate.name for predicate in session.relations())}

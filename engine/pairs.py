@@ -6,6 +6,7 @@ the group `protlog.pair_evidence`, and its facts are made whenever the model mee
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 COMPARED = Predicate("compared", 2)
 """Says that the facts hold a protein's pair evidence for the model with some digest."""
+
+
+_PROTOTYPE = re.compile(r"^prototype\w*\(.*\)\.$", re.MULTILINE)
+
+
+def without_prototypes(rules: str) -> str:
+    """A model's text with its lines in place, for checks that need no data."""
+    return _PROTOTYPE.sub("", rules) if "\npair_evidence(" in rules else rules
 
 
 class Search(NamedTuple):

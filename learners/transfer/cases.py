@@ -20,6 +20,7 @@ from protlog.learners.transfer.evidence import FOLDS, KINDS, Comparison
 from protlog.learners.transfer.homologs import Homologs
 from protlog.learners.transfer.proteins import Numbers
 
+WHOLE = "whole"
 DISTANT = "distant"
 """The view in which a protein's orthologs and close homologs are hidden."""
 
@@ -119,7 +120,7 @@ def _views(
 ) -> Iterator[View]:
     proteins, family_folds = comparison.proteins, _dealt(families, random)
     related = rows[np.bincount(families)[families[rows]] > 1]
-    yield View("whole", own_folds, rows, {})
+    yield View(WHOLE, own_folds, rows, {})
     yield View(DISTANT, family_folds, related, {})
     if any(proteins.domains) or any(proteins.terms) or len(proteins.neighbours[0]):
         # Half have only their sequence, as from a FASTA file, and the rest a random part.

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from protlog.evaluation.calibration import Curve, Shares
-from protlog.learners.transfer.cases import DISTANT, Cases
+from protlog.learners.transfer.cases import DISTANT, WHOLE, Cases
 from protlog.learners.transfer.library import Library, incidence
 from protlog.learners.transfer.proteins import Numbers
 from protlog.learners.transfer.tables import spread
@@ -44,14 +44,13 @@ def calibrate(
     def corrected(values: Shares) -> Shares:
         return np.asarray(curve.predict(values)).clip(0.001, 0.999).round(_DECIMALS)
 
-    scores, curves, true_count = corrected(shares), [], 0
-    for view in np.unique(cases.views):
+    scores, curves, best = corrected(shares), [], _HIGHEST_THRESHOLD
+    for view in np.unique(cases.views[cases.views != DISTANT]):
         own = np.flatnonzero(cases.views == view)
-        scores[own] = _within_parents(scores[own], cases, own, library)
-        true_count += library.membership[np.unique(cases.proteins[own])].nnz
-        if view != DISTANT:
-            curves.append(Curve.of(scores[own], cases.true[own]))
-    best = Curve.of(scores, cases.true).best_threshold(true_count)
+        curves.append(Curve.of(_within_parents(scores[own], cases, own, library), cases.true[own]))
+        if view == WHOLE:
+            judged = np.unique(cases.proteins[own])
+            best = curves[-1].best_threshold(library.membership[judged].nnz)
     # A precision is promised only if it holds both with all the evidence and with part of it.
     needed = {p: [each.threshold_for(p) for each in curves] for p in PRECISIONS}
     return Calibrated(

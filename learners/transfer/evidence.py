@@ -14,6 +14,7 @@ from protlog.engine.pairs import Inputs
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Term, plain_text
+from protlog.learners.prototypes import Prototypes
 from protlog.learners.transfer.descriptors import Descriptors, Lookalikes, Pointers
 from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.homologs import Homologs
@@ -140,7 +141,7 @@ def _on_candidates(tables: list[Table], class_count: int) -> Batch:
 
 def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     """The facts that a model's rules read. A prototype is judged without its tenth of them."""
-    library = Library.read(inputs)
+    prototypes = Prototypes.read(inputs)
     record = inputs.facts("learned_with", 2)
     used = (value for name, value in record if name == "optional_evidence")
     unread = {*DESCRIPTORS, "gene"}.difference(used)
@@ -148,7 +149,8 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     def facts(name: str, arity: int) -> list[tuple[Term, ...]]:
         return [] if name in unread else inputs.facts(name, arity)
 
-    proteins = Proteins.read(facts, inputs.examples, set(library.prototypes.genomes))
+    proteins = Proteins.read(facts, inputs.examples, set(prototypes.genomes))
+    library = Library.read(inputs, prototypes, any(proteins.domains) or any(proteins.terms))
     wary = ("learner", "transfer") in record  # the baselines take every hit, as is usual
     hits = find_hits(proteins, library.prototypes, inputs.search, wary)
     comparison = Comparison(library, proteins, hits, wary)

@@ -30,38 +30,46 @@ class Library:
     term_links: list[tuple[Term, Term]]
 
     @classmethod
-    def read(cls, inputs: Inputs) -> Library:
-        """From the data section of a running model."""
-        prototypes = Prototypes.read(inputs)
-        described = {row[0]: row[1:] for row in inputs.facts("prototype_details", 4)}
-        details = [described.get(each, (0, (), ())) for each in prototypes.ids]
+    def read(cls, inputs: Inputs, prototypes: Prototypes, described: bool) -> Library:
+        """From the data section of a running model. Descriptors serve only `described` proteins."""
+        scores = {row[0]: row[1] for row in inputs.facts("prototype_paralog", 2)}
+        stated = {row[0]: row[1:] for row in inputs.facts("prototype_has", 3)} if described else {}
+        descriptors = [stated.get(each, ((), ())) for each in prototypes.ids]
+        links = inputs.facts("prototype_term_parent", 2) if described else []
         return cls(
             prototypes,
             Hierarchy(inputs.facts("class_parent", 2)),
-            np.array([each[0] for each in details], dtype=float),
-            [set(each[1]) for each in details],
-            [set(each[2]) for each in details],
-            [(row[0], row[1]) for row in inputs.facts("term_parent", 2)],
+            np.array([scores.get(each, 0) for each in prototypes.ids], dtype=float),
+            [set(each[0]) for each in descriptors],
+            [set(each[1]) for each in descriptors],
+            [(row[0], row[1]) for row in links],
         )
 
     def text(self) -> str:
-        rows = zip(self.prototypes.ids, self.paralog_scores, self.domains, self.terms, strict=True)
-        details = (
-            compound("prototype_details", protein, round(score), *map(_in_order, descriptors))
-            for protein, score, *descriptors in rows
-            if score or any(descriptors)
+        ids = self.prototypes.ids
+        paralogs = (
+            compound("prototype_paralog", protein, round(score))
+            for protein, score in zip(ids, self.paralog_scores, strict=True)
+            if score
+        )
+        descriptors = (
+            compound("prototype_has", protein, _in_order(domains), _in_order(terms))
+            for protein, domains, terms in zip(ids, self.domains, self.terms, strict=True)
+            if domains or terms
         )
         known = Hierarchy(self.term_links).close(set().union(*self.terms))
         links = (
-            compound("term_parent", *link)
+            compound("prototype_term_parent", *link)
             for link in dict.fromkeys(self.term_links)
             if link[0] in known
         )
         return "".join(
             [
                 self.prototypes.text(),
-                "\n% prototype_details(Id, BitScoreOfNearestParalog, Domains, Terms)\n",
-                *(f"{fact}.\n" for fact in chain(details, links)),
+                "\n% The best bit score of a prototype against another of its own genome.\n",
+                *(f"{fact}.\n" for fact in paralogs),
+                "\n% prototype_has(Id, Domains, Terms), and the links between those terms.\n",
+                *(f"{fact}.\n" for fact in chain(descriptors, links)),
             ]
         )
 

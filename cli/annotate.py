@@ -13,6 +13,11 @@ from protlog.report.exports.settings import ExportSettings, Format
 
 log = logging.getLogger(__name__)
 
+_WHOLE = (
+    "note: these rules or options may need all the facts at once, so this process holds them all. "
+    "docs/scale.md says what runs in shards."
+)
+
 
 @inputs.with_evidence_options
 def annotate(
@@ -20,7 +25,9 @@ def annotate(
     files: inputs.Genomes,
     threshold: options.Threshold = None,
     precision: options.Precision = None,
-    format_: Annotated[Format, Option("--format", help="The output's format.")] = Format.TSV,
+    format_: Annotated[
+        Format | None, Option("--format", help="[default: tsv, or parquet for -o NAME.parquet]")
+    ] = None,
     review: Annotated[
         Path | None, Option(help="Write only what was accepted in this review by `protlog serve`.")
     ] = None,
@@ -39,6 +46,16 @@ def annotate(
     any_evidence: options.AnyEvidence = False,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
+    jobs: Annotated[
+        int | None, Option(min=1, help="The cores that run rules. [default: all]")
+    ] = None,
+    shard_size: Annotated[
+        int | None,
+        Option(min=1, help="Proteins judged at a time. [default: 10000, for large input]"),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the shards on this Dask cluster.")
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The predictions. [default: standard output]")
     ] = None,
@@ -46,11 +63,14 @@ def annotate(
     known: dict[str, Any],
 ) -> None:
     """Call a class for each protein, by running the rules in SWI-Prolog."""
-    from protlog.cli.shortcut import Settings, open_annotator
+    from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
     from protlog.engine.survey import Survey
     from protlog.kb.files import writing
     from protlog.report.exports.export import checked, export, open_review
+    from protlog.report.sharded import Sharding, Tally, annotate_in_shards
 
+    if format_ is None:
+        format_ = Format.PARQUET if output and output.suffix == ".parquet" else Format.TSV
     for each in (output, save_facts):
         options.refuse_overwriting(each, [review, into])
     given = ExportSettings(into, taxon, assigned_by, gaf_reference)
@@ -58,10 +78,25 @@ def annotate(
     if into and not wanted.into:
         raise InputError("--into names a genome to add calls to. Give --format gff3 or genbank.")
     settings = Settings(threshold, any_evidence, trust, time_limit, precision)
-    with open_annotator(rules, files, known, settings, save_facts, output) as annotator:
-        survey = Survey(annotator)
-        decisions = open_review(review, survey) if review else None
-        with writing(output) as out:
-            count = export(survey, format_, out, wanted, review=decisions, least=threshold or 0)
+    sharding, search = Sharding(jobs, shard_size, scheduler), search_of(known)
+    with as_fact_files(rules, files, known, settings, save_facts, output) as facts:
+        tally = None
+        if sharding.suits(facts):
+            if not (review or save_facts or trust):
+                shared = {name: each for name, each in settings._asdict().items() if name != "trust"}
+                tally = annotate_in_shards(
+                    rules, facts, output, format_, sharding, search=search, **shared
+                )
+            if not tally:
+                log.warning(_WHOLE)
+        if not tally:
+            with annotator_of(rules, facts, settings, search, save_facts) as annotator:
+                annotator.threads = jobs or annotator.threads
+                survey = Survey(annotator)
+                decisions = open_review(review, survey) if review else None
+                with writing(output) as out:
+                    least = threshold or 0
+                    count = export(survey, format_, out, wanted, review=decisions, least=least)
+            tally = Tally(count, len(annotator.examples))
     verb = "Accepted classes for" if review else "Scored" if format_ is Format.CAFA else "Called"
-    log.info(f"{verb} {count} of {len(annotator.examples)}.")
+    log.info(f"{verb} {tally.called} of {tally.proteins}.")

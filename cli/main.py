@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -25,6 +26,8 @@ from protlog.cli.report import report
 from protlog.cli.rules import rules
 from protlog.cli.serve import serve
 from protlog.kb.errors import InputError, located
+
+_STOPPED: dict[object, str] = {128 + signal.SIGINT: "Interrupted", 128 + signal.SIGTERM: "Stopped"}
 
 app = typer.Typer(
     help="Learn readable Prolog rules that annotate proteins, and explain every call.",
@@ -63,14 +66,26 @@ app.add_typer(bias.app, name="bias")
 app.add_typer(db.app, name="db")
 
 
+def _terminate(number: int, _: object) -> None:
+    """Leave as on Ctrl-C, so that drafts are removed and workers are stopped."""
+    raise SystemExit(128 + number)
+
+
 def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     log = logging.getLogger("protlog")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         app()
+    except SystemExit as stop:
+        if stop.code in _STOPPED:
+            print(f"\n{_STOPPED[stop.code]}: no unfinished file was kept.", file=sys.stderr)
+        raise
+    except MemoryError:
+        sys.exit("error: out of memory. Close other programs, or give less input at a time.")
     except InputError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,8 @@ from protlog.kb.errors import InputError
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 300  # after which a worker whose parent was killed ends by itself
-_DIED = (
-    "a worker process died, perhaps for lack of memory. Run the same command again to go on from "
-    "the finished shards, or give fewer --jobs or a smaller --shard-size."
-)
+_RESUME = "Run the same command again to go on from the finished shards"
+_DIED = f"a worker process died, perhaps for lack of memory. {_RESUME}, or give fewer --jobs."
 
 
 class Workers(NamedTuple):
@@ -70,6 +68,8 @@ def _on_dask(address: str) -> Iterator[Workers]:
             )
         except KilledWorker:
             raise InputError(_DIED) from None
+        except CancelledError:
+            raise InputError(f"the Dask scheduler at {address} was lost. {_RESUME}.") from None
 
 
 class Progress:

@@ -135,19 +135,25 @@ class KnowledgeBase:
 
     def write(self, path: FilePath | None) -> None:
         """Save a fact file that loads beside any other, or a folder of tables named `.parquet`."""
-        if path and Path(path).suffix == ".parquet":
-            from protlog.kb.formats.parquet import write_tables
-
-            write_tables(self, path)
-            return
-        with writing(path) as out:
-            self.write_to(out)
+        write_parts([self], path)
 
     def write_to(self, out: TextIO) -> None:
         predicates = list(dict.fromkeys([*contract.ARGUMENTS, *self.relations]))
         out.write(":- encoding(utf8).\n" + declarations(predicates))
         for predicate in predicates:
             out.writelines(self.clauses(predicate))
+
+
+def write_parts(parts: Iterable[KnowledgeBase], path: FilePath | None) -> None:
+    """Save several knowledge bases as one, holding only one at a time."""
+    if path and Path(path).suffix == ".parquet":
+        from protlog.kb.formats.parquet import write_tables
+
+        write_tables(parts, path)
+        return
+    with writing(path) as out:
+        for part in parts:
+            part.write_to(out)
 
 
 def declarations(predicates: Iterable[Predicate]) -> str:

@@ -18,7 +18,7 @@ from protlog.kb.files import FilePath
 from protlog.kb.formats import uniprot
 from protlog.kb.formats.interpro import read_domains
 from protlog.kb.formats.obo import reachable
-from protlog.kb.formats.proteins import read_genes, read_proteins
+from protlog.kb.formats.proteins import Proteome, read_genes, read_proteins
 from protlog.kb.formats.table import MISSING
 from protlog.kb.formats.transmembrane import Helices, read_helices
 from protlog.kb.provenance import HYDROPATHY, TERM_LINKS, stamp
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def genome_facts(
-    proteins: FilePath,
+    proteins: FilePath | Proteome,
     resources: Resources | None = None,
     *,
     hits: FilePath | None = None,
@@ -57,8 +57,9 @@ def genome_facts(
         raise InputError("--hits needs --reference, the UniProt file that was searched.")
     if (hit_columns and not hits) or (label_column and not labels):
         raise InputError("--hit-columns needs --hits, and --label-column needs --labels.")
-    builder = Builder(read_proteins(proteins), resources)
-    _add_proteins(builder, genome or _stem(proteins))
+    proteome = proteins if isinstance(proteins, Proteome) else read_proteins(proteins)
+    builder = Builder(proteome, resources)
+    _add_proteins(builder, genome or _stem(proteome.path))
     # Every file is read before the slow steps, so that a fault in one is reported at once.
     add_classes(builder, labels, label_column)
     _add_genes(builder, genes)

@@ -12,7 +12,7 @@ from protlog.kb.databases.installed import files_for
 from protlog.kb.descriptors.genome import genome_facts
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.errors import InputError
-from protlog.kb.formats.proteins import format_of
+from protlog.kb.formats.proteins import Proteome, format_of
 from protlog.kb.provenance import EMBEDDED_GO, EMBEDDED_REFERENCE, HYDROPATHY, Evidence
 from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
@@ -129,7 +129,7 @@ class Recipe:
             hmm=self.hmm,
         )
 
-    def facts(self, proteins: Path, resources: Resources, **options: Any) -> KnowledgeBase:
+    def facts(self, proteins: Path | Proteome, resources: Resources, **options: Any) -> KnowledgeBase:
         """`options` are further ones of `genome_facts`."""
         names = """hits hit_columns engine threads interpro genes tm secondary keep_own_entries
             estimate_tm"""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.formats.table import read_lines
+from protlog.kb.limits import LONGEST_SEQUENCE
 
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z*.\s]")
 _NUCLEOTIDE_CODES = re.compile(r"[ACGTUNRYSWKMBDHV]+")
@@ -27,6 +28,9 @@ def read_fasta(path: FilePath) -> list[Protein]:
 
 def clean_residues(text: str, path: FilePath, line: int | None) -> str:
     """In upper case, without spaces or a final stop."""
+    if len(text) > LONGEST_SEQUENCE:
+        message = f"this sequence is over the limit of {LONGEST_SEQUENCE:,} residues."
+        raise InputError(f"{message} If it is DNA, give the translated proteins.", path, line)
     if text.isascii() and text.encode().isalpha():
         return text.upper()
     if odd := _NOT_A_RESIDUE.search(text):

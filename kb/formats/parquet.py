@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _ROWS_PER_BATCH = 200_000
 _PREDICATE = b"protlog.predicate"
 _PROLOG_TEXT = {b"protlog.type": b"term"}
-_PART = re.compile(r"(?:part|data)(?![a-z]).*|[\d_-]+")
+_PART = re.compile(r"(?:part|data)(?:[_-]?\d.*)?|[\d_-]+")
 _NEEDS_CARE = r"[^ -&(-\[\]-~]"  # all but printable ASCII without ' and \
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
 
@@ -109,24 +109,29 @@ def joined(texts: Any) -> bytes:
     return bytes(pc.binary_join(whole, "")[0].as_buffer())
 
 
-def write_tables(kb: KnowledgeBase, path: FilePath) -> None:
-    """A folder of tables. It replaces only a folder that was written this way."""
+def write_tables(parts: Iterable[KnowledgeBase], path: FilePath) -> None:
+    """A folder with a folder of tables for each predicate. It replaces only one of its like."""
     if Path(path).exists() and not _is_ours(Path(path)):
         raise InputError("this exists, and holds what protlog did not write. Name another.", path)
+    folders: dict[Predicate, str] = {each: each.name for each in contract.ARGUMENTS}
     with replacing(path) as draft:
         draft.mkdir()
-        for number, (predicate, rows) in enumerate(kb.relations.items()):
-            if not predicate.arity:
-                raise InputError(f"{predicate} has no columns, so it cannot be a table. Use .pl.")
-            names = contract.ARGUMENTS.get(predicate) or [
-                f"arg{n + 1}" for n in range(rows.shape[1])
-            ]
-            columns = [_column(kb.symbols, *each) for each in zip(names, rows.T, strict=True)]
-            schema = pa.schema([each for each, _ in columns], {_PREDICATE: json.dumps(predicate)})
-            table = pa.Table.from_arrays([each for _, each in columns], schema=schema)
-            name = quote(predicate.name, safe="")
-            name = name if predicate in contract.ARGUMENTS else f"x{number}.{name}"
-            pq.write_table(table, draft / f"{name}.parquet", _ROWS_PER_BATCH, compression="zstd")
+        for number, kb in enumerate(parts):
+            for predicate, rows in kb.relations.items():
+                # Other names are numbered, since they may differ only in case or arity.
+                other = f"{len(folders)}-{quote(predicate.name, safe='')[:100]}"
+                (folder := draft / folders.setdefault(predicate, other)).mkdir(exist_ok=True)
+                table, file = _arrow(kb.symbols, predicate, rows), f"part-{number:05}.parquet"
+                pq.write_table(table, folder / file, _ROWS_PER_BATCH, compression="zstd")
+
+
+def _arrow(symbols: Symbols, predicate: Predicate, rows: Codes) -> Any:
+    if not predicate.arity:
+        raise InputError(f"{predicate} has no arguments, so it cannot be a table. Write .pl.")
+    names = contract.ARGUMENTS.get(predicate) or [f"arg{n + 1}" for n in range(predicate.arity)]
+    columns = (_column(symbols, *each) for each in zip(names, rows.T, strict=True))
+    fields, arrays = zip(*columns, strict=True)
+    return pa.table(list(arrays), schema=pa.schema(fields, {_PREDICATE: json.dumps(predicate)}))
 
 
 def _column(symbols: Symbols, name: str, codes: Codes) -> tuple[Any, Any]:
@@ -145,11 +150,11 @@ def _column(symbols: Symbols, name: str, codes: Codes) -> tuple[Any, Any]:
 def _is_ours(folder: Path) -> bool:
     def written_here(path: Path) -> bool:
         if not (path.is_file() and path.suffix == ".parquet"):
-            return False
+            return path.is_dir()
         with _opened(path) as file:
             return _PREDICATE in (file.schema_arrow.metadata or {})
 
-    return folder.is_dir() and all(map(written_here, folder.iterdir()))
+    return folder.is_dir() and all(map(written_here, folder.rglob("*")))
 
 
 def _table(path: Path) -> Table:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from protlog.kb.errors import InputError, located
@@ -52,6 +54,17 @@ def read_proteins(path: FilePath) -> Proteome:
         case "uniprot":
             return _from_uniprot(list(read_entries(path)), path)
     return Proteome(path, read_fasta(path))
+
+
+def read_in_parts(path: FilePath, size: int) -> Iterator[Proteome]:
+    """A UniProt file `size` entries at a time. Any other is one genome, and comes whole."""
+    if format_of(path) != "uniprot":
+        yield read_proteins(path)
+        return
+    entries = iter(read_entries(path))
+    yield _from_uniprot(list(islice(entries, size)), path)
+    while more := list(islice(entries, size)):
+        yield _from_uniprot(more, path)
 
 
 def read_genes(path: FilePath) -> list[Gene]:

@@ -63,5 +63,10 @@ def _run(*arguments: object) -> str:
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
         reason = result.stderr.strip().rpartition("\n")[2] or f"status {result.returncode}"
+        if result.returncode < 0:
+            raise InputError(
+                f"DIAMOND was ended by signal {-result.returncode}, perhaps for lack of memory. "
+                "Run the command again, or pass --engine embedded."
+            )
         raise InputError(f"DIAMOND failed ({reason}). Upgrade it, or pass --engine embedded.")
     return result.stdout

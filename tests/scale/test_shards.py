@@ -1,0 +1,245 @@
+"""Shards give the bytes that one annotator of all the facts gives, however they are run."""
+
+import io
+import logging
+import os
+import random
+import signal
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from protlog.bias.reader import read_bias
+from protlog.engine import shards, workers
+from protlog.engine.facts import load_facts
+from protlog.engine.locality import plan_shards
+from protlog.engine.rules import NO_FACTS, Annotator
+from protlog.engine.survey import Survey
+from protlog.kb.errors import InputError
+from protlog.kb.files import writing
+from protlog.kb.store import KnowledgeBase
+from protlog.learners.registry import make_learner
+from protlog.report.exports.export import export
+from protlog.report.exports.settings import Format
+from protlog.report.predictions import read_predictions
+from protlog.report.sharded import FORMATS, Sharding, annotate_in_shards
+
+RULES = Path(__file__).with_name("stored") / "rules_format_2.pl"
+ODD_IDS = ["it's", "tab\there", "é\\", "=1+1", "7", "dynamic", "a,b", '"']
+
+
+def genomes(count=4, size=15):
+    """Every genome has a contig c. Facts come in no order, and one protein is listed twice."""
+    chance, kb = random.Random(1), KnowledgeBase()
+    ids = [*ODD_IDS, *(f"P{n}" for n in range(count * size - len(ODD_IDS)))]
+    kb.add("protein", [*ids, ids[3]])
+    kb.add("genome", ids, (f"G {n // size}" for n in range(len(ids))))
+    kb.add("gene", ids, ["c"] * len(ids), (n % size for n in range(len(ids))), ["+"] * len(ids))
+    domains = ["enzyme", "lyase", "kinase", "porin", "pump", "low"]
+    kb.add("interpro", chance.choices([*ids, "stray"], k=120), chance.choices(domains, k=120))
+    kb.add("is_a", ["low"], ["high"])
+    kb.add("label", ["2.1"], ["Pores"])
+    return kb
+
+
+@pytest.fixture(scope="module")
+def facts(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("facts")
+    for name in ("kb.pl", "kb.parquet"):
+        genomes().write(folder / name)
+    return folder
+
+
+@pytest.fixture
+def edited(write):
+    return lambda text: write("rules.pl", f"{RULES.read_text('utf-8')}\n{text}\n")
+
+
+@pytest.fixture
+def sharded(tmp_path):
+    def run(rules, files, sharding, format_=Format.TSV):
+        assert annotate_in_shards(rules, files, tmp_path / "sharded", format_, sharding)
+        return (tmp_path / "sharded").read_bytes()
+
+    return run
+
+
+@pytest.fixture
+def cuts(monkeypatch):
+    """The number of shards of each run."""
+    counts, cut = [], shards.Sources.cut
+
+    def counted(*args):
+        counts.append(len(paths := cut(*args)))
+        return paths
+
+    monkeypatch.setattr(shards.Sources, "cut", counted)
+    return counts
+
+
+def whole(rules, files, format_=Format.TSV):
+    out = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
+    with Annotator(rules, files) as annotator:
+        export(Survey(annotator), format_, out)
+    return out.buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", ["kb.pl", "kb.parquet"])
+@pytest.mark.parametrize("format_", [Format.TSV, Format.PARQUET])
+def test_shards_change_no_byte(facts, sharded, cuts, name, format_):
+    expected = whole(RULES, facts / "kb.pl", format_)
+    assert sharded(RULES, [facts / name], Sharding(1, 7), format_) == expected
+    assert cuts == [9]
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_proteins_and_their_facts_may_be_in_files_of_different_kinds(write, sharded, format_):
+    first = write("first.pl", "protein(b). protein('A'). interpro(c, porin). protein(c).")
+    table = first.with_name("interpro.parquet")
+    pd.DataFrame({"entry": ["pump", "enzyme"], "protein": ["A", "b"]}).to_parquet(table)
+    files = [first, table]
+    assert sharded(RULES, files, Sharding(1, 1), format_) == whole(RULES, files, format_)
+
+
+def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sharded, cuts, write):
+    rules = edited(
+        "rule(curated, near, P, '2.1', 0.9) :- once((neighbour(P, Q), own_term(Q, pump))).\n"
+        "rule(curated, far, P, '1.1', 0.8) :- same_operon(P, Q), has_term(Q, high).\n"
+        + read_bias("context").background
+    )
+    expected = whole(rules, facts / "kb.pl")
+    assert b"\tnear\t" in expected
+    assert b"\tfar\t" in expected
+    for name in ("kb.pl", "kb.parquet"):
+        assert sharded(rules, [facts / name], Sharding(1, 2)) == expected
+    # An id in two genomes joins them, and a protein of no genome may be anyone's neighbour.
+    for more in ("genome('P1', 'G 1'). gene('P1', c, 15, '+').", "protein(x). gene(x, c, 3, '+')."):
+        files = [facts / "kb.parquet", write("more.pl", more)]
+        assert sharded(rules, files, Sharding(1, 2)) == whole(rules, files)
+    assert cuts == [4, 4, 3, 1]
+
+
+def test_pair_evidence_is_made_for_whole_genomes(tmp_path, sharded, cuts):
+    chance, kb = random.Random(0), {"train": KnowledgeBase(), "new": KnowledgeBase()}
+    ancestors = [chance.choices("ACDEFGHIKLMNPQRSTVWY", k=80) for _ in range(24)]
+    for genome, part in zip("abcd", ["train", "train", "new", "new"], strict=True):
+        ids = [f"{genome}{n}" for n in range(len(ancestors))]
+        mutated = (["A" if chance.random() < 0.15 else r for r in each] for each in ancestors)
+        kb[part].add("protein", ids)
+        kb[part].add("genome", ids, [genome] * len(ids))
+        kb[part].add("sequence", ids, map("".join, mutated))
+        kb[part].add("class", ids, (f"c{n % 3}" for n in range(len(ids))))
+    rules, new = tmp_path / "rules.pl", tmp_path / "new.parquet"
+    make_learner("transfer").fit(kb["train"]).save(rules)
+    kb["new"].write(new)
+    expected = whole(rules, new)
+    assert b"\nd4\tc1\t" in expected
+    assert sharded(rules, [new], Sharding(1, 5)) == expected
+    assert cuts == [2]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "interpro(P, X), interpro(Q, X), Q \\== P",
+        "aggregate_all(count, protein(_), N), N > 50, protein(P)",
+        "interpro('P1', X), interpro(P, X)",
+        "member(Q, [P, 'P1']), helper(Q).\nhelper(Q) :- interpro(Q, pump)",
+        "include(helper, [P, 'P1'], [_, _]).\nhelper(Q) :- interpro(Q, pump)",
+        "clause(interpro(Q, pump), true), Q \\== P",
+        "to_judge(Q), Q @< P",
+        "neighbour(P, Q), interpro(Q, pump).\nneighbour(P, Q) :- gene(P, _, N, _), gene(Q, _, N, _)",
+        "protein(P).\nknown_example(extra)",
+        "protein(P).\ninterpro(extra, pump)",
+    ],
+)
+def test_rules_that_may_read_other_proteins_are_not_sharded(edited, body):
+    with Annotator(edited(f"rule(curated, mine, P, '2', 1.0) :- {body}."), NO_FACTS) as annotator:
+        assert plan_shards(annotator.session) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("protein(a).\nprotein(b)\nprotein(c).", "new.pl:2:"),
+        ("protein(a). protein(b). sequence(a, 'M'). sequence(a, 'K').", "a has two different"),
+        ("protein(a). evidence(mm, here).", "the rules test interpro"),
+        ("protein(a). call_threshold(0.1).", "the facts hold call_threshold/1"),
+        ("interpro(a, pump).", "the facts name nothing to annotate"),
+    ],
+)
+def test_shards_refuse_what_one_annotator_refuses(write, sharded, text, message):
+    with pytest.raises(InputError, match=message):
+        sharded(RULES, [write("new.pl", text)], Sharding(1, 1))
+
+
+def after_shards(monkeypatch, count, action):
+    """Do something once, when so many shards are finished."""
+    done, store = [], workers.store
+
+    def counted(*args):
+        done.append(store(*args))
+        if len(done) == count:
+            action()
+
+    monkeypatch.setattr(workers, "store", counted)
+
+
+def test_a_killed_worker_ends_the_run_and_the_next_goes_on(
+    facts, sharded, monkeypatch, empty_cache, tmp_path, caplog
+):
+    def kill():
+        own = (each for each in psutil.Process().children() if each.status() != "zombie")
+        next(each for each in own if "LokyProcess" in " ".join(each.cmdline())).kill()
+
+    files = [facts / "kb.parquet"]
+    after_shards(monkeypatch, 3, kill)
+    with pytest.raises(InputError, match="a worker process died"):
+        sharded(RULES, files, Sharding(2, 2))
+    assert [each.name for each in tmp_path.iterdir()] == ["cache"]
+    finished = len(list(empty_cache.glob("shards/*")))
+    with caplog.at_level(logging.INFO, "protlog"):
+        assert sharded(RULES, files, Sharding(2, 2)) == whole(RULES, files)
+    assert finished >= 3
+    assert f"{finished} of 30 shards were finished by an earlier run" in caplog.text
+    assert [each.name for each in empty_cache.rglob("*")] == ["shards"]
+
+
+def test_the_shards_of_other_rules_are_not_resumed_from(
+    facts, sharded, edited, monkeypatch, empty_cache
+):
+    files = [facts / "kb.pl"]
+    after_shards(monkeypatch, 3, lambda: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        sharded(RULES, files, Sharding(1, 10))
+    rules = edited("rule(curated, mine, P, '2', 1.0) :- interpro(P, low).")
+    assert sharded(rules, files, Sharding(1, 10)) == whole(rules, files)
+
+
+def test_dask_gives_the_same_bytes_though_a_worker_is_killed(facts, sharded, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **where) as cluster:
+        with Client(cluster, set_as_default=False) as client:
+            victim, other = client.run(os.getpid).values()
+        assert len({victim, other, os.getpid()}) == 3
+        after_shards(monkeypatch, 3, lambda: os.kill(victim, signal.SIGKILL))
+        files = [facts / "kb.parquet"]
+        on_dask = sharded(RULES, files, Sharding(size=2, scheduler=cluster.scheduler_address))
+        assert not psutil.pid_exists(victim) or psutil.Process(victim).status() == "zombie"
+    assert on_dask == whole(RULES, files)
+
+
+def test_the_command_shards_into_parquet_and_says_when_it_cannot(protlog, facts, edited, tmp_path):
+    out, options = tmp_path / "calls.parquet", ("--shard-size", 20, "--jobs", 1)
+    assert "3/3" in protlog("annotate", RULES, facts / "kb.pl", *options, "-o", out).stderr
+    with writing(tmp_path / "calls.tsv") as table:
+        table.write(whole(RULES, load_facts(facts / "kb.parquet")).decode())
+    pd.testing.assert_frame_equal(read_predictions(out), read_predictions(tmp_path / "calls.tsv"))
+    rules = edited("rule(curated, mine, P, '2', 1.0) :- interpro(Q, low), Q @< P.")
+    result = protlog("annotate", rules, facts / "kb.pl", *options)
+    assert "this process holds them all" in result.stderr
+    assert result.stdout == whole(rules, facts / "kb.pl").decode()

@@ -7,6 +7,8 @@ NAMES = [
     "hmc_speed",
     "hmc_accuracy",
     "commands",
+    "scale",
+    "growth",
     "search",
     "helices",
     "spearmint_speed",

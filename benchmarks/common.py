@@ -2,9 +2,12 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
+
+from protlog.kb import contract
+from protlog.kb.store import KnowledgeBase
 
 Result = TypeVar("Result")
 
@@ -27,3 +30,17 @@ def best_of(runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
         result = work()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def repeated(kb: KnowledgeBase, times: int) -> Iterator[KnowledgeBase]:
+    """Copies of the proteins under new ids and genomes. Only the first has the shared facts."""
+    for number in range(times):
+        copy = KnowledgeBase()
+        for predicate, rows in kb.relations.items():
+            names = contract.ARGUMENTS[predicate]
+            if number == 0 or names[0] == "protein":
+                columns = [kb.symbols.decode(column) for column in rows.T]
+                for position in (at for at, n in enumerate(names) if n in ("protein", "genome")):
+                    columns[position] = [f"{number}.{each}" for each in columns[position]]
+                copy.add(predicate.name, *columns)
+        yield copy

@@ -15,7 +15,8 @@ _ENTRIES_AT_ONCE = 50_000
 @with_evidence_options
 def facts(
     proteins: Annotated[
-        list[Path], Argument(metavar="PROTEINS...", help="FASTA, GenBank, EMBL, GFF3 or UniProt files.")
+        list[Path],
+        Argument(metavar="PROTEINS...", help="FASTA, GenBank, EMBL, GFF3 or UniProt files."),
     ],
     labels: Annotated[
         Path | None, Option(help="A table of protein and class, GAF or eggNOG-mapper output.")
@@ -33,7 +34,8 @@ def facts(
         bool, Option("--no-search", help="Search and scan only what an option names.")
     ] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="The fact file, or NAME.parquet. [default: standard output]")
+        Path | None,
+        Option("--output", "-o", help="The fact file, or NAME.parquet. [default: standard output]"),
     ] = None,
     *,
     known: dict[str, Any],

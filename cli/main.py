@@ -1,10 +1,12 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
+import faulthandler
 import io
 import logging
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -77,6 +79,8 @@ def run() -> None:
     log = logging.getLogger("protlog")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    with suppress(RuntimeError):  # if there is no standard error
+        faulthandler.enable(all_threads=False)  # or a crash of SWI-Prolog would be silent
     signal.signal(signal.SIGTERM, _terminate)
     try:
         app()

@@ -14,7 +14,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.files import read_text
 from protlog.kb.formats.proteins import format_of
 
-_FACT_SUFFIXES = {".pl", ".kb", ".arff"}
+_FACT_SUFFIXES = {".pl", ".kb", ".arff", ".parquet"}
 _GENOME_SUFFIXES = set(".faa .fa .fasta .pep .gb .gbk .gbff .embl .gff .gff3".split())
 ABOUT_ONE_GENOME = ("hits", "interpro", "genes", "tm", "secondary")
 
@@ -39,9 +39,29 @@ def open_annotator(
     output: Path | None = None,
 ) -> Iterator[Annotator]:
     """`known` holds the fields of a `Recipe`."""
+    with (
+        as_fact_files(rules, files, known, settings, save_facts, output) as fact_files,
+        annotator_of(rules, fact_files, settings, search_of(known), save_facts) as annotator,
+    ):
+        yield annotator
+
+
+def search_of(known: dict[str, Any]) -> Search:
+    return Search(known.get("engine"), known.get("threads"))
+
+
+@contextmanager
+def as_fact_files(
+    rules: Path,
+    files: list[Path],
+    known: dict[str, Any],
+    settings: Settings,
+    save_facts: Path | None,
+    output: Path | None,
+) -> Iterator[list[Path]]:
+    """The files, with each genome replaced by its facts."""
     genomes = list(dict.fromkeys(filter(is_genome, files)))
     _check_options(genomes, known)
-    search = Search(known.get("engine"), known.get("threads"))
     outputs = [output, save_facts]
     for each in outputs:
         refuse_overwriting(each, [rules, *files])
@@ -51,11 +71,17 @@ def open_annotator(
         made = {path: Path(folder, str(n), f"{path.stem}.pl") for n, path in enumerate(genomes)}
         if made:
             _make_facts(rules, made, known, settings, outputs, alone=set(files) == made.keys())
-        fact_files = [made.get(path, path) for path in files]
-        with Annotator(rules, fact_files, search=search, **settings._asdict()) as annotator:
-            if save_facts:
-                _save_facts(annotator, fact_files, save_facts)
-            yield annotator
+        yield [made.get(path, path) for path in files]
+
+
+@contextmanager
+def annotator_of(
+    rules: Path, fact_files: list[Path], settings: Settings, search: Search, save_facts: Path | None
+) -> Iterator[Annotator]:
+    with Annotator(rules, fact_files, search=search, **settings._asdict()) as annotator:
+        if save_facts:
+            _save_facts(annotator, fact_files, save_facts)
+        yield annotator
 
 
 def _save_facts(annotator: Annotator, fact_files: list[Path], path: Path) -> None:

@@ -40,8 +40,9 @@ def plan_shards(session: Session) -> Plan | None:
     own = {contract.PROTEIN, _SEQUENCE, *([GENOME] if by_genome else [])}
     own |= (reached - shared - written) | (_OF_PROTEINS if pairs else set())
     made = set(pairs.predicates if pairs else ())
-    # Attributes are checked against all the facts.
-    if contract.VALUE in reached or shared & (_OF_PROTEINS | made) or own & written:
+    undivided = shared | (written & (reached | own))
+    # The attributes that rules test are checked against all the facts.
+    if contract.VALUE in reached or undivided & (_OF_PROTEINS | made):
         return None
     return Plan(
         frozenset(own), frozenset({*reached, contract.EVIDENCE} - own), by_genome, bool(pairs)

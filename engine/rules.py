@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -101,6 +102,9 @@ class Annotator:
                 raise InputError(
                     "this is not a rules file. Give one from `protlog learn`.", self._source
                 )
+            # Before loading too, since a newer format may hold what cannot be loaded.
+            if stated := re.search(rf"\n{_FORMAT.name}\((\d+)\)\.", f"\n{text[:10_000]}"):
+                _refuse_unknown_format([int(stated[1])], self._source)
             session.load_text(text, self._source, "program")
             _check_format(session, self._source)
             session.call("rule_checks", "check_rules")
@@ -268,7 +272,10 @@ def _precision_thresholds(session: Session) -> list[Any]:
 def _check_format(session: Session, file: str) -> None:
     version = Var("Version")
     session.declare([_FORMAT])
-    found = session.solutions(version, Compound(_FORMAT.name, (version,)))
+    _refuse_unknown_format(session.solutions(version, Compound(_FORMAT.name, (version,))), file)
+
+
+def _refuse_unknown_format(found: list[Term], file: str) -> None:
     if len(found) != 1 or found[0] not in range(1, RULES_FORMAT + 1):
         raise InputError(
             f"these rules are in format {', '.join(map(plain_text, found)) or 'unknown'}, and this "

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 FileKind = Literal["facts", "program", "either"]
 Place = tuple[str | None, int | None, int | None]
 
+_MOST_OPEN_BRACKETS = 2**14
 _session_numbers = itertools.count()
 
 
@@ -82,6 +83,7 @@ class Session:
 
     def load_source(self, path: Path, name: str, kind: FileKind) -> None:
         """Load a plain UTF-8 file, which messages call `name`."""
+        refuse_bottomless(path, name)
         bridge.run(self.limited("loader", "load_file", kind, str(path), name))
 
     def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
@@ -163,6 +165,24 @@ def source_file() -> Iterator[Path]:
     """A place for text on its way to Prolog."""
     with TemporaryDirectory(prefix="protlog-") as folder:
         yield Path(folder, "source.pl")
+
+
+def refuse_bottomless(path: Path, name: str) -> None:
+    """Refuse brackets so deep that SWI-Prolog's reader would overflow its stack and crash.
+
+    Only a clause that is longer than a block can have so many.
+    """
+    depth = 0
+    with path.open("rb") as stream:
+        while block := stream.read(_MOST_OPEN_BRACKETS):
+            _, end, rest = block.rpartition(b".\n")
+            depth *= not end
+            depth += sum(map(rest.count, b"([{")) - sum(map(rest.count, b")]}"))
+            if depth > _MOST_OPEN_BRACKETS:
+                blocks = range(0, stream.tell(), _MOST_OPEN_BRACKETS)
+                stream.seek(0)
+                line = 1 + sum(stream.read(_MOST_OPEN_BRACKETS).count(b"\n") for _ in blocks)
+                raise InputError("this term is nested too deeply. Check its brackets.", name, line)
 
 
 def is_arff(path: FilePath) -> bool:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from protlog.engine import bridge
 from protlog.engine.canonical import unescape
 from protlog.engine.locality import GENOME, Plan
-from protlog.engine.session import Session, source_file
+from protlog.engine.session import Session, refuse_bottomless, source_file
 from protlog.kb import contract
 from protlog.kb.files import FilePath, copy_text, is_parquet
 from protlog.kb.formats.parquet import Table, joined, tables_in
@@ -91,6 +91,7 @@ class Sources:
         others = "all" if self._plan.reads_all else "one"
         with source_file() as source:
             copy_text(path, source)
+            refuse_bottomless(source, str(path))
             arguments = str(source), str(path), outlets, shared, others
             bridge.run(self._session.limited("spill", "spill_file", *arguments))
         self._parts += parts

@@ -20,7 +20,7 @@ _DIED = f"a worker process died, perhaps for lack of memory. {_RESUME}, or give 
 class Workers(NamedTuple):
     submit: Callable[[Callable[[], Any]], Callable[[], Any]]
     """Starts a task, and gives the function that waits for its result."""
-    count: Callable[[], int]
+    size: Callable[[], int]
 
 
 @contextmanager
@@ -86,7 +86,7 @@ class Progress:
         started: deque[Callable[[], bytes]] = deque()
         for name, task in tasks:
             started.append(self._start(f"shards/{name}", task))
-            while len(started) > 2 * self._workers.count():
+            while len(started) > 2 * self._workers.size():
                 yield started.popleft()()
         while started:
             yield started.popleft()()

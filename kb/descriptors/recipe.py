@@ -129,7 +129,9 @@ class Recipe:
             hmm=self.hmm,
         )
 
-    def facts(self, proteins: Path | Proteome, resources: Resources, **options: Any) -> KnowledgeBase:
+    def facts(
+        self, proteins: Path | Proteome, resources: Resources, **options: Any
+    ) -> KnowledgeBase:
         """`options` are further ones of `genome_facts`."""
         names = """hits hit_columns engine threads interpro genes tm secondary keep_own_entries
             estimate_tm"""

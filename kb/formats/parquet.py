@@ -129,12 +129,12 @@ def _arrow(symbols: Symbols, predicate: Predicate, rows: Codes) -> Any:
     if not predicate.arity:
         raise InputError(f"{predicate} has no arguments, so it cannot be a table. Write .pl.")
     names = contract.ARGUMENTS.get(predicate) or [f"arg{n + 1}" for n in range(predicate.arity)]
-    columns = (_column(symbols, *each) for each in zip(names, rows.T, strict=True))
+    columns = (_column(symbols, predicate, *each) for each in zip(names, rows.T, strict=True))
     fields, arrays = zip(*columns, strict=True)
     return pa.table(list(arrays), schema=pa.schema(fields, {_PREDICATE: json.dumps(predicate)}))
 
 
-def _column(symbols: Symbols, name: str, codes: Codes) -> tuple[Any, Any]:
+def _column(symbols: Symbols, predicate: Predicate, name: str, codes: Codes) -> tuple[Any, Any]:
     """A column of mixed or compound terms is kept as their Prolog text."""
     distinct, positions = np.unique(codes, return_inverse=True)
     terms = symbols.decode(distinct)
@@ -142,6 +142,9 @@ def _column(symbols: Symbols, name: str, codes: Codes) -> tuple[Any, Any]:
     kind = _TYPES.get(kinds.pop()) if len(kinds) == 1 else None
     if kind != pa.string() and np.isnan(symbols.numbers[distinct]).any():  # NaN, or too large
         kind = None
+    is_number = name in contract.NUMERIC_ARGUMENTS
+    if predicate in contract.ARGUMENTS and name != "value" and (kind == pa.string()) == is_number:
+        kind = None  # reading would convert or refuse it
     field = pa.field(name, kind or pa.string(), metadata=None if kind else _PROLOG_TEXT)
     values = terms if kind else list(map(term_text, terms))
     return field, pa.array(values, field.type).take(positions)

@@ -84,7 +84,8 @@ def test_a_write_that_fails_leaves_the_earlier_file(protlog, write, tmp_path):
 
     facts = write("kb.pl", "".join(f"protein(p{n}).\n" for n in range(1000)))
     out = write("calls.tsv", "earlier")
-    result = protlog("annotate", RULES, facts, "-o", out, ok=False, preexec_fn=small_disk)
+    options = "--format", "jsonl", "-o", out
+    result = protlog("annotate", RULES, facts, *options, ok=False, preexec_fn=small_disk)
     assert "calls.tsv: cannot write this file: file too large" in result.stderr
     assert {each.name for each in tmp_path.iterdir()} == {"kb.pl", "calls.tsv"}
     assert out.read_text() == "earlier"

@@ -150,7 +150,7 @@ def test_pair_evidence_is_made_for_whole_genomes(tmp_path, sharded, cuts):
         "include(helper, [P, 'P1'], [_, _]).\nhelper(Q) :- interpro(Q, pump)",
         "clause(interpro(Q, pump), true), Q \\== P",
         "to_judge(Q), Q @< P",
-        "neighbour(P, Q), interpro(Q, pump).\nneighbour(P, Q) :- gene(P, _, N, _), gene(Q, _, N, _)",
+        "neighbour(P, Q), interpro(Q, pump).\nneighbour(P, Q) :- genome(P, G), genome(Q, G)",
         "protein(P).\nknown_example(extra)",
         "protein(P).\ninterpro(extra, pump)",
     ],

@@ -140,7 +140,10 @@ def _thresholds(
     literals = _tied(request.goal.literals, [request.variable], bias)
     # Every variable is kept, so that a value counts once for each answer that has it.
     solved = database.solve(examples, literals, set(variables(tuple(literals))))
-    codes = solved.column(Var(f"Own{request.variable.name}"))
+    if (value := Var(f"Own{request.variable.name}")) not in solved.variables:
+        message = f"this goal gives {request.variable.name} no value. Bind it outside any negation."
+        raise InputError(message, *request.goal.place)
+    codes = solved.column(value)
     _, firsts, value_of = np.unique(database.numbers(codes), return_index=True, return_inverse=True)
     keys = examples.column(KEY)
     by_key = np.argsort(keys)

@@ -9,6 +9,7 @@ import numpy as np
 from protlog.bias.inference import FEW, KEY_TYPE, Column, Tables, class_candidates, typed_columns
 from protlog.bias.models import IN_MODELS, MODEL
 from protlog.engine.database import Database
+from protlog.engine.facts import QUOTED_CLAUSE
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.labels import target_predicate
@@ -44,6 +45,7 @@ class _Goal:
 def proposed_bias(database: Database, target: str | None = None) -> str:
     kb = database.kb
     tables = {**kb.relations, **_background_tables(database)}
+    tables.pop(QUOTED_CLAUSE, None)
     local = {Predicate(str(n), a + 1) for n, a in kb.facts(IN_MODELS) if isinstance(a, int)}
     goal = _goal(database, tables, local, target)
     hints = {p for p, rows in tables.items() if _gives_away(rows, goal.pairs)}

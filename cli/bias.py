@@ -30,7 +30,7 @@ def init(
     """Write a commented bias for some facts, with their target, types and modes inferred."""
     from protlog.bias.proposal import proposed_bias
     from protlog.engine.database import Database
-    from protlog.engine.facts import load_facts
+    from protlog.engine.facts import load_background, load_facts
     from protlog.engine.session import Session
     from protlog.kb.files import writing
 
@@ -38,7 +38,7 @@ def init(
         raise InputError("this file exists, and may hold your work. Write to a new name.", output)
     kb = load_facts(fact_files)
     with Session(trust, time_limit) as session:
-        session.load_files(background or [], "program")
+        load_background(session, kb, background or [])
         session.declare(kb.relations)
         text = proposed_bias(Database(kb, session), target)
     with writing(output) as out:

@@ -13,6 +13,9 @@ from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, Var
 
+QUOTED_CLAUSE = Predicate("quoted_clause", 3)
+"""The file, line and text of each clause that stood among the facts of a `.kb` file."""
+
 _importer_numbers = count()
 
 
@@ -74,3 +77,12 @@ def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
         for predicate in session.relations():
             kb.add_rows(predicate, importer.relation(predicate))
     return kb
+
+
+def load_background(
+    session: Session, kb: KnowledgeBase, paths: FilePath | Iterable[FilePath]
+) -> None:
+    """Load background files, and the clauses that came with the facts."""
+    session.load_files(paths, "program")
+    if QUOTED_CLAUSE in kb.relations:
+        session.call("loader", "load_quoted", tuple(dict.fromkeys(kb.facts(QUOTED_CLAUSE))))

@@ -43,10 +43,10 @@ class Candidate:
             with self.account.blamed():
                 slots = dict(self.template.slots)
                 planner = database.planner(start, literals, results, slots, self.account)
+                return Job(planner.plan(results), start, self.account)
         except NotNumbersError as error:
             idle = Planner(database, start.variables, {}).plan(())
             return Job(idle, start, self.account, error)
-        return Job(planner.plan(results), start, self.account)
 
 
 class Forms:

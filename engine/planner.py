@@ -12,6 +12,7 @@ from protlog.engine.plans import Plan, Step
 from protlog.engine.search import COMPARE, EQUAL, EXAMPLE, GREATER, IDENTICAL, JOIN, LESS
 from protlog.engine.templates import Choices, Slot
 from protlog.engine.views import EQUALITIES
+from protlog.kb.errors import InputError
 from protlog.kb.terms import Compound, Term, Var, substitute, variables
 
 if TYPE_CHECKING:
@@ -91,6 +92,11 @@ class Planner:
                 self._call(literal, needed)
 
     def plan(self, results: Sequence[Var]) -> Plan:
+        if not all(each in self.registers for each in results):
+            raise InputError(
+                "this compares a variable that has no value. "
+                "Mark it as an input, as in +X, or bind it in a literal before."
+            )
         registers = [self.registers[each] for each in results]
         return Plan(self._columns, self._free, self._constants, self._steps, registers)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from protlog.bias.implied import NEGATIVE, POSITIVE
+from protlog.bias.implied import NEGATIVE
 from protlog.bias.models import MODEL
 from protlog.bias.target import SEVERAL_KEYS
 from protlog.engine.evidence import interpro_terms
@@ -60,9 +60,10 @@ def context_of(task: Task, literals: Iterable[Compound], sources: Sequence[FileP
     reached = database.session.dependencies(goals).local | {each.predicate for each in used - goals}
     for predicate in sorted(_OWN_PREDICATES & {*reached, *database.kb.relations}):
         raise InputError(f"rules files define {predicate} themselves. Give yours another name.")
-    background = [each for each in database.session.definitions() if each in reached]
     known_example, example_sources = _known_example(task)
-    data = {each for each in reached if each not in background or each in database.kb.relations}
+    needed = reached | example_sources
+    background = [each for each in database.session.definitions() if each in needed]
+    data = {each for each in needed if each not in background or each in database.kb.relations}
     mentioned = {arg for literal in used for arg in literal.args}
     mentioned |= {*task.hierarchy.classes, *frozenset().union(*set(task.labels.values()))}
     return Context(
@@ -73,7 +74,7 @@ def context_of(task: Task, literals: Iterable[Compound], sources: Sequence[FileP
             for term, name in database.kb.facts(contract.LABEL)
             if term in mentioned
         },
-        data | example_sources,
+        data,
         database.session.source_text(background),
         known_example,
     )
@@ -109,8 +110,12 @@ def _known_example(task: Task) -> tuple[str, set[Predicate]]:
         return _PROTEINS, set()
     if task.bias.has_models:
         return f"known_example(P) :-\n    {MODEL.name}(P).\n", {MODEL}
-    if len(target.key_positions) > 1:
-        return _known_keys(task)
+    if len(target.key_positions) > 1 or NEGATIVE in target.answers:
+        by_target, sources = _known_from_target(task)
+        if len(target.key_positions) > 1:
+            return f"{_ANY_KEY}\n{by_target}", sources
+    else:
+        by_target, sources = "", set()
     # A relation that the bias or the target reads lists examples in its first column with a key.
     goals = [
         target.goal,
@@ -132,19 +137,18 @@ def _known_example(task: Task) -> tuple[str, set[Predicate]]:
             Var("P" if index == position else "_") for index in range(predicate.arity)
         )
         lines.append(f"known_example(P) :-\n    {Compound(predicate.name, arguments)}.")
-    return "\n".join(lines) + "\n", set(places)
+    return "\n".join([*lines, by_target]), {*places, *sources}
 
 
-def _known_keys(task: Task) -> tuple[str, set[Predicate]]:
-    """Examples with several keys are listed by the target's facts, whose classes are not read."""
-    target = task.bias.target
-    keys = dict(zip(target.key_positions, target.key_variables, strict=True))
-    arguments = tuple(keys.get(at, Var("_")) for at in range(target.predicate.arity))
-    goals = [Compound(target.predicate.name, arguments)]
-    if stating := sorted(target.answers - {POSITIVE, NEGATIVE}):
-        fact = Compound(stating[0].name, target.key_variables)
-        goals = [fact, compound(POSITIVE.name, fact), compound(NEGATIVE.name, fact)]
-    goals = [each for each in goals if task.database.is_stored(each)]
-    head = compound("known_example", Compound(SEVERAL_KEYS, target.key_variables))
-    clauses = [_ANY_KEY, *(f"{head} :-\n    {goal}." for goal in goals)]
-    return "\n".join(clauses) + "\n", {each.predicate for each in goals}
+def _known_from_target(task: Task) -> tuple[str, set[Predicate]]:
+    """A clause that lists the examples through the target, whose classes are not read."""
+    target, database = task.bias.target, task.database
+    keys = target.key_variables
+    at = dict(zip(target.key_positions, keys, strict=True))
+    arguments = tuple(at.get(each, Var("_")) for each in range(target.predicate.arity))
+    example = Compound(SEVERAL_KEYS, keys) if len(keys) > 1 else keys[0]
+    goal = Compound(target.predicate.name, arguments)
+    sources = set(database.session.dependencies([goal]).local)
+    if sources.isdisjoint(database.kb.relations):
+        return "", set()  # it would list the training examples, whatever the facts
+    return f"{compound('known_example', example)} :-\n    {goal}.\n", sources

@@ -11,6 +11,7 @@ from protlog.bias.models import keyed_bias
 from protlog.bias.reader import Bias
 from protlog.bias.target import Target
 from protlog.engine.database import Database
+from protlog.engine.facts import load_background
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.session import Session
 from protlog.kb import contract
@@ -56,14 +57,17 @@ def open_task(
     bias = bias or Bias("")
     with Session(trust, time_limit) as session:
         session.load_text(bias.background, bias.file, "program")
-        session.load_files(background, "program")
+        load_background(session, kb, background)
         bias = keyed_bias(bias, kb, session) if bias.file else bias
         if target and target_predicate(target) != bias.target.predicate:
             named = Target(target_predicate(target), (0,), bias.target.key_types[:1] or (None,))
             bias = replace(bias, target=named, euclids=[])
         else:
             bias = with_plain_target(bias, kb, session)
-        if bias.aggregates and AGGREGATE not in session.definitions():
+        if bias.aggregates:
+            if AGGREGATE in {*session.definitions(), *kb.relations}:
+                message = f"the bias uses protlog's own {AGGREGATE}. Give yours another name."
+                raise InputError(message, bias.file)
             session.load_files(AGGREGATE_CLAUSES, "program")
         session.declare({*contract.ARGUMENTS, *kb.relations, bias.target.predicate})
         database = Database(kb, session)

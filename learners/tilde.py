@@ -24,6 +24,7 @@ from protlog.learners.tree.targets import Targets
 
 PAPER_MINIMAL_CASES = 8
 ACE_MINIMAL_CASES = 2
+_OUTCOMES = (("not", 1), ("only", 1))  # like lists, these mean something else in a rule
 
 # The profile is a note on the bias, and is silenced with the others.
 log = logging.getLogger("protlog.bias.profile")
@@ -99,6 +100,9 @@ def problems(task: Task) -> Iterator[Problem]:
     hierarchy, settings = task.hierarchy, task.bias.settings
     closed = {each: hierarchy.close(each) for each in set(task.labels.values())}
     classes = _in_order(frozenset().union(*closed.values()), settings)
+    for name in classes:
+        if isinstance(name, tuple) or (isinstance(name, Compound) and name.predicate in _OUTCOMES):
+            raise InputError(f"{plain_text(name)} cannot be a class in a rule. Make it an atom.")
     if not hierarchy.edges:
         yield Problem("all", classes, task.labels)
         return

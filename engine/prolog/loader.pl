@@ -1,6 +1,7 @@
 :- module(protlog_loader,
           [ load_file/5,                % +Session, +Kind, +Path, +Name, -Done
-            load_facts/4                % +Session, +Path, +Name, +Divert
+            load_facts/4,               % +Session, +Path, +Name, +Divert
+            load_quoted/3               % +Session, +Quoted, -Done
           ]).
 :- autoload(library(error), [instantiation_error/1]).
 :- use_module(library(lists), [member/2]).
@@ -19,8 +20,9 @@ asserted instead, which is also about three times faster.
 %
 %   Load the UTF-8 file at Path, which messages call Name. Kind is one of:
 %
-%     - facts: ground facts only. No directive is ever run. A file named `.n` holds Aleph's
-%       negative examples, each of which is stored as neg(Fact).
+%     - facts: ground facts only. No directive is ever run. An `app.n` beside an `app.f` holds
+%       Aleph's negative examples, each of which is stored as neg(Fact). A clause in one of ACE's
+%       `.kb` files is stored as text, in quoted_clause(Name, Line, Text).
 %     - program: clauses, whose source is kept.
 %     - either: a file that may be of both kinds.
 %
@@ -58,16 +60,28 @@ locate(Error, In, Name) :-
 % Asking for quasi quotations keeps read_term/3 from running their parsers.
 load_terms(facts(Divert), In, Session, Name) :-
     !,
-    (   file_name_extension(_, n, Name)
+    file_name_extension(Stem, Extension, Name),
+    (   Extension == n,
+        file_name_extension(Stem, f, Positives),
+        exists_file(Positives)
     ->  Negative = true
     ;   Negative = false
     ),
+    (   Extension == kb
+    ->  Options = [term_position(Start), variable_names(Names)]
+    ;   Options = []
+    ),
     repeat,
-    read_term(In, Term, [module(Session), quasi_quotations(_)]),
+    read_term(In, Term, [module(Session), quasi_quotations(_)|Options]),
     (   Term == end_of_file
     ->  !
     ;   subsumes_term(begin(model(_)), Term)
     ->  load_model(Term, In, Session),
+        fail
+    ;   Extension == kb,
+        subsumes_term((_ :- _), Term)
+    ->  stream_position_data(line_count, Start, Line),
+        quote_clause(Term, Names, Session, Name, Line),
         fail
     ;   Negative == true,
         is_fact(Term)
@@ -98,6 +112,44 @@ load_terms(Kind, In, Session, Name) :-
         add_term(Term, Session, at(Name, Line, 0), Names),
         fail
     ).
+
+% A rules file has its own copy of the clauses that it needs. It would not heed another.
+quote_clause((Head :- Body), _, Session, _, _) :-
+    once(source_clause(Session, rule/5, _, _, _)),
+    !,
+    (   callable(Head),
+        functor(Head, Name, Arity),
+        Name/Arity \== class/2,
+        ( source_clause(Session, Name/Arity, _, _, _) ; declared(Session, _, Name/Arity) ),
+        \+ ( source_clause(Session, Name/Arity, _, Known, _), Known =@= (Head :- Body) )
+    ->  problem('the rules use ~q, and were learned without this clause of it. \c
+                 Learn again, or add the clause to the rules file.', [Name/Arity])
+    ;   true
+    ).
+quote_clause(Clause, Names, Session, Name, Line) :-
+    format(atom(Text), '~W', [Clause, [quoted(true), ignore_ops(true), variable_names(Names)]]),
+    atom_string(File, Name),
+    assertz(Session:quoted_clause(File, Line, Text)).
+
+%!  load_quoted(+Session, +Quoted, -Done) is det.
+%
+%   Load the clauses in a list of [Name, Line, Text]. They come from fact files, whose goals never
+%   run unchecked.
+
+load_quoted(Session, Quoted, done) :-
+    forall(member([Name, Line, Text], Quoted),
+           catch(add_quoted(Text, Session, at(Name, Line, 0)), Error,
+                 ( problem_of(Error, problem(_, Message)),
+                   throw(problem(at(Name, Line, 0), Message))
+                 ))).
+
+add_quoted(_, Session, _) :-
+    trusted(Session),
+    !,
+    problem('--trust does not extend to a fact file. Move this clause to a background file.', []).
+add_quoted(Text, Session, Place) :-
+    term_string(Clause, Text, [quasi_quotations(_), variable_names(Names)]),
+    add_term(Clause, Session, Place, Names).
 
 % ACE's models format. Each fact of a model gets its id as a first argument, model/1 lists the ids,
 % and model_predicate/2 the predicates. Blocks whose facts hold the id already are in key format.

@@ -257,7 +257,11 @@ answer_text(Session, explanation(P, Answer, Calls, _, _, _, _), Text) :-
     answer_format(Answer, Session, Calls, Called, Format, Arguments),
     format(atom(Text), Format, [P|Arguments]).
 
-answer_format(called, _, _, Called, '~w is called ~w.', [Called]).
+answer_format(called, Session, _, Called, Format, [Called]) :-
+    (   is_regression(Session)
+    ->  Format = 'The estimate for ~w is ~w.'
+    ;   Format = '~w is called ~w.'
+    ).
 answer_format(called(Class), Session, Calls, Called, Format, Arguments) :-
     (   memberchk(call(Class, _, _), Calls)
     ->  answer_format(called, Session, Calls, Called, Format, Arguments)
@@ -301,8 +305,14 @@ decision_text(Session, Tree, Outcome, Text) :-
     ->  format(atom(Text), 'Which kind of ~w? ~w', [Parent, Reply])
     ;   functor(Tree, candidate, _)
     ->  format(atom(Text), 'Is it ~w?', [Reply])
+    ;   is_regression(Session)
+    ->  format(atom(Text), 'What value? ~w', [Reply])
     ;   format(atom(Text), 'Which class? ~w', [Reply])
     ).
+
+is_regression(Session) :-
+    current_predicate(Session:learned_with/2),
+    clause(Session:learned_with(tilde_mode, regression), true).
 
 %!  support_parts(+Support, -Record, -Confidence) is det.
 %

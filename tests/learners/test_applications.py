@@ -144,6 +144,18 @@ def test_blocks_whose_facts_hold_their_id_are_in_key_format(learn):
         (models("pos. p(a)."), "predict(t(+k, -c)).", "the facts are in models format"),
         ("p(a).", "load(models).", "load(models) needs facts between begin"),
         ("t(1, a). t(2, 3). p(1).", "predict(t(+k, -y)). tilde_mode(regression).", "1 has a"),
+        ("t(1, [a]). t(2, [b]). p(1).", "predict(t(+k, -c)).", "[a] cannot be a class"),
+        (models("pos. p(a).", "neg."), "rmode((p(_), X > #)).", "this compares a variable"),
+        (
+            models("pos. p(a).", "neg."),
+            r"to_be_discretized(\+ p(X), 1, [X]). rmode(#(C: threshold(\+ p(X), [X], C), p(C))).",
+            "this goal gives X no value",
+        ),
+        (
+            "t(1, a). p(1). aggregate(a, b, c, d).",
+            "predict(t(+k, -c)). aggcondition(count, p(+K), _, >, [0]).",
+            "protlog's own aggregate/4",
+        ),
         ("t(1). p(1).", ":- modeh(1, t(+k)).", "it needs negative examples"),
     ],
 )
@@ -166,9 +178,34 @@ def test_alephs_three_files(write):
     bias = write(
         "east.b", ":- modeh(1, east(+t)). :- modeb(*, car(+t, #c)).\ncar(a, x). car(b, x)."
     )
-    kb = load_facts([write("east.f", "east(a). east(b)."), write("east.n", "east(c). east(d).")])
+    files = [write("east.f", "east(a). east(b)."), write("east.n", "east(c). east(d).")]
+    kb = load_facts(files)
     model = TildeClassifier(bias=bias).fit(kb)
     assert model.predict(kb.select("abcd")).tolist() == ["true", "true", "false", "false"]
+    assert calls(model.rules_, files) == {"a": "true", "b": "true", "c": "false", "d": "false"}
+    assert list(load_facts(write("alone.n", "east(c).")).relations) == [("east", 1)]
+
+
+def test_examples_with_several_keys_are_listed_through_the_targets_clauses(learn, tmp_path):
+    facts = "s(a, b, y). s(b, a, y). s(a, c, n). s(c, a, n). f(a, b). f(b, a)."
+    _, text = learn(facts, "predict(t(+p, +p, -c)). rmode(f(+X, +Y)).", "t(A, B, C) :- s(A, B, C).")
+    assert list(calls(text, tmp_path / "app.kb").values()) == list("yynn")
+
+
+def test_clauses_among_the_facts_are_background(learn, write, tmp_path):
+    facts = """t(K, C) :- s(K, C). s(a, y). s(b, y). s(c, n). s(d, n). w(a, 9). w(c, 1). big(b).
+        big(K) :- w(K, W), \\+ W =< 5, w(K, _), W \\== "it's"."""
+    bias = "predict(t(+k, -c)). rmode(big(+K))."
+    rules, text = learn(facts, bias)
+    assert rules == ["y 2 :- big(V0)", "n 2 :-"]
+    assert calls(text, tmp_path / "app.kb") == dict(zip("abcd", "yynn", strict=True))
+    with pytest.raises(InputError, match=r"new\.kb:2: the rules use big/1"):
+        calls(text, write("new.kb", facts.replace("5", "0")))
+    kb = load_facts(tmp_path / "app.kb")
+    with pytest.raises(InputError, match=r"app\.kb:1: --trust does not extend"):
+        open_task(kb, parse_bias(bias), trust=True).__enter__()
+    with pytest.raises(InputError, match=r"app\.kb:3: tell/1 could run programs"):
+        learn(facts + "\nbig(K) :- tell(K).", bias)
 
 
 def test_a_target_named_class_always_answers_outside_protein_annotation(learn, tmp_path):
@@ -237,11 +274,13 @@ def test_a_regression_tree_is_scikit_learns(write):
     assert model.score(kb) == pytest.approx(peer.score(rows, values))
 
 
-def test_euclid_gives_a_model_several_values_and_the_f_test_stops_the_tree(learn):
+def test_euclid_gives_a_model_several_values_and_the_f_test_stops_the_tree(learn, tmp_path):
     rows = [("p.", 1, 10), ("p. q.", 3, 10), ("p.", 2, 10), ("q.", 7, 0), ("", 8, 0), ("q.", 9, 0)]
     facts = models(*(f"{tests} y({y}). z({z})." for tests, y, z in rows))
     bias = "tilde_mode(regression). euclid(y(Y), Y). euclid(z(Y), Y). rmode(p). rmode(q). "
-    rules, _ = learn(facts, bias + "minimal_cases(1).")
+    rules, text = learn(facts, bias + "minimal_cases(1).")
+    with Annotator(RulesText(text), tmp_path / "app.kb") as annotator:
+        assert annotator.explain("m0").text.startswith("The estimate for m0 is values(2.0,10.0)")
     assert rules == ["values(2.0, 10.0) 3 :- p(V0)", "values(8.0, 0.0) 3 :-"]
 
 

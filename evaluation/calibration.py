@@ -30,8 +30,11 @@ class Curve(NamedTuple):
         return cls(-levels, np.bincount(level_of, true).cumsum(), np.bincount(level_of).cumsum())
 
     def best_threshold(self, true_count: int) -> float:
-        """The one with the best F-score."""
-        return float(self.thresholds[np.argmax(self.right / (self.called + true_count))])
+        """Half the best F-score: with calibrated confidences, calls from there up raise it.
+
+        The peak itself is flat, so its position would be mostly noise.
+        """
+        return round(float(np.max(self.right / (self.called + true_count))), 2)
 
     def threshold_for(self, precision: float) -> float | None:
         """The lowest at which calls are this precise, if there is one."""

@@ -17,9 +17,8 @@ PRECISIONS = (*(step / 100 for step in range(50, 100)), 0.995, 0.998, 0.999)
 _FOLDS = 3
 _DISTANT_WEIGHT = 0.05
 _DECIMALS = 3
-# The best threshold is about half of hF. Where hF is low, it would admit mostly wrong calls.
+# Where hF is low, calls that are mostly wrong would still raise it.
 _LOWEST_THRESHOLD = 0.4
-_HIGHEST_THRESHOLD = 0.5
 
 
 class Calibrated(NamedTuple):
@@ -44,7 +43,7 @@ def calibrate(
     def corrected(values: Shares) -> Shares:
         return np.asarray(curve.predict(values)).clip(0.001, 0.999).round(_DECIMALS)
 
-    scores, curves, best = corrected(shares), [], _HIGHEST_THRESHOLD
+    scores, curves, best = corrected(shares), [], 0.5
     for view in np.unique(cases.views[cases.views != DISTANT]):
         own = np.flatnonzero(cases.views == view)
         curves.append(Curve.of(_within_parents(scores[own], cases, own, library), cases.true[own]))
@@ -55,7 +54,7 @@ def calibrate(
     needed = {p: [each.threshold_for(p) for each in curves] for p in PRECISIONS}
     return Calibrated(
         corrected(np.array([leaf.share for leaf in leaves])).tolist(),
-        min(max(best, _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD),
+        max(best, _LOWEST_THRESHOLD),
         {p: max(filter(None, each)) for p, each in needed.items() if each and all(each)},
     )
 

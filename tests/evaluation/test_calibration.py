@@ -17,7 +17,7 @@ def test_the_wilson_bound_is_scipys():
 def test_thresholds_for_a_precision_and_for_the_best_f_score():
     curve = Curve.of(np.array([0.9, 0.9, 0.6, 0.6, 0.2, 0.2]), np.array([1, 1, 1, 0, 0, 0], bool))
     assert [curve.threshold_for(each) for each in (1, 0.75, 0.5)] == [0.9, 0.6, 0.2]
-    assert curve.best_threshold(3) == 0.6
+    assert curve.best_threshold(3) == round(3 / 7, 2)
 
 
 def test_calibration_error_and_calls_on_unlabelled_proteins():

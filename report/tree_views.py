@@ -40,7 +40,7 @@ def _question(tree: Term, title: str) -> str:
     question = title.removeprefix(f"Tree {tree_name(tree)}: ")
     if isinstance(tree, Compound) and tree.name == "candidate" and tree.args[1:]:
         return f"{question} In {', '.join(map(plain_text, tree.args[1:]))}"
-    return question
+    return "Which classes?" if question == title else question
 
 
 def _is_later_member(tree: Term) -> bool:

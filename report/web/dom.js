@@ -93,6 +93,12 @@ function classLabel(id, { links = false, name = nameOf(id) } = {}) {
   return h("span.class", { title: titleOf(id) }, h("b", {}, links ? linked(id) : id), " ", name);
 }
 
+// For narrow columns, where a long id would leave no room for the name.
+function briefLabel(id, name = nameOf(id)) {
+  const byName = id.length > 8 && nameOf(id);
+  return byName ? h("span", { title: titleOf(id) }, byName) : classLabel(id, { name });
+}
+
 function bar(share, style = "") {
   const filled = h(`i${style}`);
   filled.style.width = `${100 * share}%`;

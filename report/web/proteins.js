@@ -119,7 +119,7 @@ class ProteinBrowser {
     const runner = (row) =>
       each(row.runners_up.slice(0, 1), (r) => [
         h("span.share", {}, decimals(r.confidence)),
-        classLabel(r.class),
+        briefLabel(r.class),
       ]);
     return [
       [
@@ -148,7 +148,7 @@ class ProteinBrowser {
         "known",
         "Known",
         (row) => [
-          each(row.known.slice(0, 3), (id) => classLabel(id, { name: "" })),
+          each(row.known.slice(0, 3), (id) => briefLabel(id, "")),
           more(row.known),
         ],
       ],

@@ -30,8 +30,9 @@ def run() -> None:
     parents = read_obo(ontologies / "go-basic.2015.obo.gz").parents
     hierarchy = Hierarchy((term, parent) for term in parents for parent in parents[term])
     sequences, labels = _annotated_in_all_aspects(Path(folder), hierarchy)
-    drawn = random.Random(0).sample(sorted(sequences), _TRAINING + _DRAWN_FOR_TESTING)
-    training, drawn = drawn[:_TRAINING], drawn[_TRAINING:]
+    drawn = random.Random(0).sample(sorted(sequences), _TRAINING + 2 * _DRAWN_FOR_TESTING)
+    # Those in between served in development.
+    training, drawn = drawn[:_TRAINING], drawn[-_DRAWN_FOR_TESTING:]
     hits = alignments(*(searchable({p: sequences[p] for p in side}) for side in (drawn, training)))
     close = set(hits["query"][hits["identity"] > _MOST_IDENTITY].tolist())
     test = [protein for number, protein in enumerate(drawn) if number not in close]

@@ -52,11 +52,7 @@ class Batch(NamedTuple):
 class Comparison:
     """Some proteins beside a library."""
 
-    def __init__(
-        self, library: Library, proteins: Proteins, hits: Alignments, wary: bool = True
-    ) -> None:
-        """If `wary`, a weak hit counts only beside a clear one, a domain or a term."""
-        self._wary = wary
+    def __init__(self, library: Library, proteins: Proteins, hits: Alignments) -> None:
         self.library, self.proteins, self.hits = library, proteins, hits
         self.positions = library.positions(proteins)
         self._descriptors = Descriptors.both(library, proteins)
@@ -80,15 +76,16 @@ class Comparison:
             for kind, each in self._descriptors.items()
         }
         hits = self.hits[visible[self.hits["subject"]]]
-        if self._wary:
-            backed = np.any([np.diff(each.ours.indptr) for each in pointers.values()], axis=0)
-            backed[hits["query"][hits["evalue"] <= _CLEAR_EVALUE]] = True
-            hits = hits[backed[hits["query"]]]
+        backed = np.any([np.diff(each.ours.indptr) for each in pointers.values()], axis=0)
+        backed[hits["query"][hits["evalue"] <= _CLEAR_EVALUE]] = True
+        backed[self.proteins.neighbours[0]] = True
         homologs = Homologs(self.library, self.proteins, hits)
         lookalikes = Lookalikes(list(pointers.values()), classes, int(visible.sum()))
         for start in range(0, len(rows), _BATCH):
             some = rows[start : start + _BATCH]
             tables = list(homologs.tables(some, has["ortholog"]))
+            weak = some[~backed[some] & (homologs.top_bits[some] > 0)]
+            tables.append(Table("weak_hit_alone", weak, (homologs.top_bits[weak],)))
             for each in pointers.values():
                 tables += each.tables(some)
             if pointers["domain"].ours.nnz:
@@ -151,10 +148,11 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
 
     proteins = Proteins.read(facts, inputs.examples, set(prototypes.genomes))
     library = Library.read(inputs, prototypes, any(proteins.domains) or any(proteins.terms))
-    wary = ("learner", "transfer") in record  # the baselines take every hit, as is usual
-    hits = find_hits(proteins, library.prototypes, inputs.search, wary)
-    comparison = Comparison(library, proteins, hits, wary)
+    is_baseline = ("learner", "transfer") not in record  # those take hits as they come
+    hits = find_hits(proteins, library.prototypes, inputs.search, not is_baseline)
+    comparison = Comparison(library, proteins, hits)
     kb, wanted = KnowledgeBase(), {each.name for each in inputs.predicates}
+    wanted -= {"weak_hit_alone"} if is_baseline else set()
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
     positions = comparison.positions[: len(set(inputs.examples))]
     tenths = np.array([crc32(plain_text(each).encode()) % FOLDS for each in library.prototypes.ids])

@@ -36,7 +36,7 @@ CLASS_PRIOR = Predicate("class_prior", 2)
 
 _OWN = {*PREDICATES.values(), CANDIDATES, CLASS_PRIOR}
 _RUNTIME = Path(__file__).with_name("runtime.pl")
-_SHOWN_IN_PROOFS = ("homolog", "domain_points", "term_points", "neighbour_vote")
+_READ_AT_RUN_TIME = ("weak_hit_alone", "homolog", "domain_points", "term_points", "neighbour_vote")
 _MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree is grown on
 _LEAST_CLOSE_SHARE = 0.2
 
@@ -145,7 +145,7 @@ def _model(
     priors = _facts(CLASS_PRIOR.name, zip(library.classes, _priors(library), strict=True))
     program = "\n".join([*rules, priors, _RUNTIME.read_text(encoding="utf-8")])
     predicates = dict.fromkeys(
-        [CANDIDATES, *tested, *map(PREDICATES.__getitem__, _SHOWN_IN_PROOFS)]
+        [CANDIDATES, *tested, *map(PREDICATES.__getitem__, _READ_AT_RUN_TIME)]
     )
     pairs = Pairs("transfer", list(predicates), library.text())
     parts = {str(settings["learner"]): RuleList([])}

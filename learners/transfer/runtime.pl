@@ -9,24 +9,32 @@ own_opinion(_, P, [Verdicts], Scores) :-
     findall(Verdict,
             ( lists:member(Class, Classes), tree_verdict(P, candidate(Class), Verdict) ),
             Verdicts),
+    score_ceiling(P, Ceiling),
     assoc:empty_assoc(Known),
-    candidate_scores(Verdicts, Known, Scores).
+    candidate_scores(Verdicts, Ceiling, Known, Scores).
+
+% A genome of random sequences has a few such hits, so they are scored but make no call.
+score_ceiling(P, Ceiling) :-
+    (   weak_hit_alone(P, _)
+    ->  Ceiling = 0.39
+    ;   Ceiling = 1.0
+    ).
 
 % Candidates come after their parents.
-candidate_scores([], _, []).
-candidate_scores([verdict(_, Rule, Class, Support)|Verdicts], Known0, Scores) :-
+candidate_scores([], _, _, []).
+candidate_scores([verdict(_, Rule, Class, Support)|Verdicts], Ceiling, Known0, Scores) :-
     (   Support = record(_, Own)
     ->  true
     ;   Own = Support
     ),
     findall(Parent, class_parent(Class, Parent), Parents),
-    within_parents(Parents, Known0, Own, Confidence),
+    within_parents(Parents, Known0, min(Own, Ceiling), Confidence),
     assoc:put_assoc(Class, Known0, Confidence, Known),
     (   Confidence > 0
     ->  Scores = [scored(Class, Confidence, Rule)|Later]
     ;   Scores = Later
     ),
-    candidate_scores(Verdicts, Known, Later).
+    candidate_scores(Verdicts, Ceiling, Known, Later).
 
 within_parents([], _, Own, Confidence) :-
     Confidence is float(Own).
@@ -38,6 +46,8 @@ within_parents([Parent|Parents], Known, Own, Confidence) :-
     within_parents(Parents, Known, Lower, Confidence).
 
 % The evidence that a proof shows, whether or not its rule tested it.
+grounds(P, _, weak_hit_alone(P, Score)) :-
+    weak_hit_alone(P, Score).
 grounds(P, Class, homolog(P, Class, Homolog, Score, Identity, Coverage)) :-
     homolog(P, Class, Homolog, Score, Identity, Coverage).
 grounds(P, Class, domain_points(P, Class, Domain, Right, Seen, Bound)) :-
@@ -49,6 +59,8 @@ grounds(P, Class, neighbour_vote(P, Class, Share)) :-
     neighbour_vote(P, Class, Share),
     Share >= 0.2.
 
+wording(weak_hit_alone(_, Score),
+        ['its only evidence is a hit of', Score, 'bits that may be chance, which caps its confidence']).
 wording(top_hit(_, Hit, Score), ['its best hit is', Hit, with, Score, bits]).
 wording(not(top_hit(_, _, _)), ['it has no labelled homolog']).
 wording(ortholog(_, Ortholog, Identity),

@@ -15,6 +15,7 @@ from protlog.learners.transfer.proteins import Numbers
 # What each argument after the protein is. A share has two decimals, and a count is whole.
 ARGUMENTS = {
     "top_hit": ("prototype", "count"),
+    "weak_hit_alone": ("count",),
     "ortholog": ("prototype", "share"),
     "homolog": ("class", "prototype", "count", "share", "share"),
     "homolog_vote": ("class", "share"),

@@ -153,10 +153,10 @@ def test_the_shipped_model_calls_real_sequences_and_no_shuffled_ones(demo, protl
     chance = random.Random(0)
     decoys = {f"decoy{p}": "".join(chance.sample(each, len(each))) for p, each in real.items()}
     fasta = write("my.faa", "".join(f">{p}\n{each}\n" for p, each in (real | decoys).items()))
-    table = protlog("annotate", "default", fasta, "--engine", engine, "--precision", 0.99).stdout
+    table = protlog("annotate", "default", fasta, "--engine", engine).stdout
     calls = {(row[0], row[1]) for row in csv.reader(table.splitlines(), delimiter="\t") if row[1]}
     assert ("L0002", "G") in calls
-    assert not re.search(r"^decoy.*(scores|\d\.\d+\tr)", table, re.MULTILINE)
+    assert not decoys.keys() & dict(calls).keys()
 
 
 def test_the_shipped_model_is_small_and_states_its_precision():

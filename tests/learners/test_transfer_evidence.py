@@ -88,11 +88,11 @@ def test_an_ortholog_is_a_mutual_best_hit_that_beats_the_paralogs():
     assert found["ortholog_class"] == {("p", "a1", "t0", 0.4), ("p", "a", "t0", 0.4)}
 
 
-def test_a_weak_hit_counts_only_beside_other_evidence():
+def test_a_weak_hit_is_marked_unless_other_evidence_backs_it():
     library = library_of([["a"], ["b"]], [set(), {"x"}])
     hits = [(0, 0, 36, 5e-4), (1, 0, 36, 5e-4)]
     found = evidence(library, ["p", "q"], hits, signature=[("q", "x")])
-    assert found["top_hit"] == {("q", "t0", 36)}
+    assert found["weak_hit_alone"] == {("p", 36)}
 
 
 def test_neighbours_vote_by_distance_and_strand():

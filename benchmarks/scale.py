@@ -37,7 +37,7 @@ class Cost(NamedTuple):
 
 
 def measured(folder: Path, *command: str, midway: Callable[[int], object] | None = None) -> Cost:
-    """`midway` is called with the process's id once three shards are finished."""
+    """`midway` is called with the process's id once a shard is finished."""
     environment = {**os.environ, "PROTLOG_CACHE": str(folder / "cache")}
     start, before, peak, interfered = time.perf_counter(), os.times(), 0, midway is not None
     with (folder / "stdout").open("w") as out, (folder / "stderr").open("w") as errors:
@@ -46,7 +46,7 @@ def measured(folder: Path, *command: str, midway: Callable[[int], object] | None
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-            if midway and len(list(folder.glob("cache/shards/*"))) >= 3:
+            if midway and any(folder.glob("cache/shards/*")):
                 midway(process.pid)
                 midway = None
             time.sleep(0.1)

@@ -51,7 +51,7 @@ def annotate(
     ] = None,
     shard_size: Annotated[
         int | None,
-        Option(min=1, help="Proteins judged at a time. [default: 10000, for large input]"),
+        Option(min=1, help="Proteins judged at a time. [default: by the input]"),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the shards on this Dask cluster.")

@@ -22,6 +22,8 @@ class Plan(NamedTuple):
     by_genome: bool
     reads_all: bool
     """Whether any other predicate may be read too, as by a method of pair evidence."""
+    tested: dict[Predicate, tuple[str, ...]]
+    """For some predicates, the only second arguments that the rules can ask about."""
 
     def is_shared(self, predicate: Predicate) -> bool:
         return predicate in self.shared or (self.reads_all and predicate not in self.own)
@@ -44,6 +46,11 @@ def plan_shards(session: Session) -> Plan | None:
     # The attributes that rules test are checked against all the facts.
     if contract.VALUE in reached or undivided & (_OF_PROTEINS | made):
         return None
-    return Plan(
-        frozenset(own), frozenset({*reached, contract.EVIDENCE} - own), by_genome, bool(pairs)
-    )
+    tested = {
+        each: atoms
+        for each in (() if pairs else own - {GENOME, _SEQUENCE})
+        if each.arity > 1
+        and (atoms := session.call("locality", "tested_atoms", each.as_term())) != "any"
+    }
+    shared = {*reached, contract.EVIDENCE} - own
+    return Plan(frozenset(own), frozenset(shared), by_genome, bool(pairs), tested)

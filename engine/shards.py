@@ -118,6 +118,8 @@ class Sources:
         starts = np.array(list(_starts(len(proteins), size, allowed)))
         paths = [self._folder / f"shard-{number}.pl" for number in range(len(starts))]
         for part in self._parts:
+            if isinstance(part, Table):
+                part = part._replace(wanted=self._plan.tested.get(part.predicate))
             for keys, lines in part.clauses():
                 # An id that is no protein has position -1, and goes with the first shard.
                 shards = np.searchsorted(starts[1:], proteins.of(keys), "right")

@@ -22,7 +22,7 @@ from protlog.report.shard_task import Job, annotate_shard, release
 log = logging.getLogger(__name__)
 
 FORMATS = Format.TSV, Format.PARQUET, Format.CAFA
-_PROTEINS_PER_SHARD = 10_000
+_PROTEINS_PER_SHARD, _PROTEINS_TO_COMPARE = 25_000, 2_000
 # Below these sizes, one process with a thread for each core is quicker, and needs under 1 GB.
 _LARGE_TEXT, _LARGE_TABLES = 64 * 2**20, 2**20
 _COMPRESSED, _USUAL_EXPANSION = {".gz", ".bgz", ".xz", ".bz2", ".zst"}, 10
@@ -91,7 +91,8 @@ def annotate_in_shards(
         checker.loaded_examples()
         if not any_evidence:
             check_evidence(checker.session)
-        shards = sources.cut(sharding.size or _PROTEINS_PER_SHARD)
+        usual = _PROTEINS_TO_COMPARE if checker.pair_evidence else _PROTEINS_PER_SHARD
+        shards = sources.cut(sharding.size or usual)
         jobs = min(jobs, len(shards))
         if checker.pair_evidence:
             search = _settled(search, 1 if jobs > 1 or sharding.scheduler else None)

@@ -1,5 +1,6 @@
 :- module(protlog_locality,
-          [ shared_reads/2              % +Session, -Reads
+          [ shared_reads/2,             % +Session, -Reads
+            tested_atoms/3              % +Session, +Indicator, -Atoms
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -46,6 +47,25 @@ shared_reads(Session, reads(Scope, Reached, Shared)) :-
             ( member(Indicator, Reached), \+ memberchk(Indicator-1, Carriers) ),
             Shared).
 shared_reads(_, unknown).
+
+%!  tested_atoms(+Session, +Indicator, -Atoms) is det.
+%
+%   The atoms that clauses give a predicate as its second argument, or `any` if one gives it
+%   anything else. Holds only where shared_reads/2 is not `unknown`.
+
+tested_atoms(Session, Name/Arity, Atoms) :-
+    functor(Goal, Name, Arity),
+    arg(2, Goal, Given),
+    findall(Given,
+            ( source_clause(Session, _, _, (_ :- Body), _),
+              called_goal(Body, Called),
+              Called = Goal
+            ),
+            Found),
+    (   maplist(atom, Found)
+    ->  sort(Found, Atoms)
+    ;   Atoms = any
+    ).
 
 % The goals of the session that calls.pl runs for the rows and scores of P.
 entry(P, Goal) :-

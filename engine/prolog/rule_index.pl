@@ -26,9 +26,7 @@ index_rules(Session, done) :-
             Rules),
     (   forall(member(Rule, Rules), movable(Rule))
     ->  private_module(Session, Index),
-        dynamic([Index:numbered/2, Index:filed/3, Index:probe/3, Index:unfiled/2, Index:tree/1]),
-        forall(( member(rule(Tree, _, _, _, _)-_, Rules), tree_key(Tree, Key), \+ Index:tree(Key) ),
-               assertz(Index:tree(Key))),
+        dynamic([Index:numbered/2, Index:probe/3, Index:unfiled/2, Index:tree/1]),
         findall(Key-Number,
                 ( nth1(Number, Rules, Rule), file_rule(Session, Index, Number, Rule, Key) ),
                 Unfiled),
@@ -53,15 +51,20 @@ movable(rule(Tree, _, _, _, _)-Body) :-
     \+ ( called_goal(Body, Goal), Goal == ! ).
 
 % Succeeds, with the key of the rule's tree, only for a rule that needs no particular fact.
-file_rule(Session, Index, Number, Head-Body, TreeKey) :-
+file_rule(Session, Index, Number, Head-Body, Key) :-
     Head = rule(Tree, _, P, _, _),
+    tree_key(Tree, Key),
+    (   Index:tree(Key)
+    ->  true
+    ;   assertz(Index:tree(Key))
+    ),
     assertz(Index:(numbered(Number, Head) :- Session:Body)),
-    (   needed_fact(Session, P, Body, Name/Arity, Constant)
-    ->  add_probe(Session, Index, Name/Arity),
-        term_hash(Tree-Constant, Key),
-        assertz(Index:filed(Key, Name, Number)),
+    (   needed_fact(Session, P, Body, Indicator, Constant)
+    ->  drawer(Session, Index, Key, Indicator, Drawer),
+        Filed =.. [Drawer, Constant, Number],
+        assertz(Index:Filed),
         fail
-    ;   tree_key(Tree, TreeKey)
+    ;   true
     ).
 
 % Keys may collide. That only adds rules whose heads then do not match.
@@ -91,15 +94,16 @@ needed_fact(Session, P, Body, Name/Arity, Constant) :-
     \+ ( source_clause(Session, Name/Arity, _, Any, _), \+ ground(Any) ),
     !.
 
-add_probe(Session, Index, Name/Arity) :-
-    functor(Fact, Name, Arity),
-    arg(1, Fact, P),
-    arg(2, Fact, Constant),
-    Head = probe(Tree, P, Number),
-    Body = (Session:Fact, term_hash(Tree-Constant, Key), filed(Key, Name, Number)),
-    (   clause(Index:Head, Body)
+% A predicate for each tree and kind of fact, so that a constant alone finds its rules.
+drawer(Session, Index, Key, Name/Arity, Drawer) :-
+    atomic_list_concat([Key, Name, Arity], /, Drawer),
+    (   current_predicate(Index:Drawer/2)
     ->  true
-    ;   assertz(Index:(Head :- Body))
+    ;   functor(Fact, Name, Arity),
+        arg(1, Fact, P),
+        arg(2, Fact, Constant),
+        Filed =.. [Drawer, Constant, Number],
+        assertz(Index:(probe(Key, P, Number) :- Session:Fact, Filed))
     ).
 
 :- public indexed/3, remembered/3, scored_once/3.
@@ -109,7 +113,7 @@ indexed(Index, Head, Scan) :-
     (   ground(Tree-P)
     ->  tree_key(Tree, Key),
         Index:tree(Key),
-        findall(Number, Index:probe(Tree, P, Number), Found),
+        findall(Number, Index:probe(Key, P, Number), Found),
         sort(Found, Filed),
         in_order(Filed, Index, Key, Number),
         Index:numbered(Number, Head)

@@ -37,7 +37,8 @@ class Table(NamedTuple):
     path: Path
     predicate: Predicate
     columns: list[str]
-    rows: int
+    wanted: tuple[str, ...] | None = None
+    """If set, rows whose second argument is other text may be left out."""
 
     def clauses(self, size: int = _ROWS_PER_BATCH) -> Iterator[tuple[Any, Any]]:
         """Batches of two Arrow arrays: each fact's first argument and its line, as Prolog text."""
@@ -47,6 +48,9 @@ class Table(NamedTuple):
                 for name in self.columns:  # a row with a missing value states nothing
                     if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
                         batch = batch.filter(pc.invert(missing))
+                if self.wanted and _is_text(batch.field(1)):
+                    wanted = pa.array(self.wanted, batch.field(1).type)
+                    batch = batch.filter(pc.is_in(batch.column(1), wanted))
                 if not len(batch):
                     continue
                 texts = [self._texts(batch, position) for position in range(len(self.columns))]
@@ -58,7 +62,7 @@ class Table(NamedTuple):
         column, field = batch.column(position), batch.field(position)
         if pa.types.is_dictionary(column.type):
             column = column.dictionary_decode()
-        if field.metadata and field.metadata.items() >= _PROLOG_TEXT.items():
+        if _holds_terms(field):
             return column.cast(pa.string())
         if column.type in (pa.string(), pa.large_string(), pa.string_view()):
             column = column.cast(pa.string())
@@ -150,6 +154,14 @@ def _column(symbols: Symbols, predicate: Predicate, name: str, codes: Codes) -> 
     return field, pa.array(values, field.type).take(positions)
 
 
+def _is_text(field: Any) -> bool:
+    return field.type in (pa.string(), pa.large_string()) and not _holds_terms(field)
+
+
+def _holds_terms(field: Any) -> bool:
+    return bool(_PROLOG_TEXT.items() <= (field.metadata or {}).items())
+
+
 def _is_ours(folder: Path) -> bool:
     def written_here(path: Path) -> bool:
         if not (path.is_file() and path.suffix == ".parquet"):
@@ -162,12 +174,12 @@ def _is_ours(folder: Path) -> bool:
 
 def _table(path: Path) -> Table:
     with _opened(path) as file:
-        schema, rows = file.schema_arrow, file.metadata.num_rows
+        schema = file.schema_arrow
         columns = [each for each in schema.names if not each.startswith("__index_level_")]
         if stated := (schema.metadata or {}).get(_PREDICATE):
             name, arity = json.loads(stated)
             if arity == len(columns) and (name, arity) not in contract.ARGUMENTS:
-                return Table(path, Predicate(name, arity), columns, rows)
+                return Table(path, Predicate(name, arity), columns)
         else:
             stem = path.name.partition(".")[0]
             name = path.resolve().parent.name.partition(".")[0] if _PART.fullmatch(stem) else stem
@@ -182,7 +194,7 @@ def _table(path: Path) -> Table:
                 columns = [each if each in columns else next(others) for each in arguments]
         if not columns or len(set(columns)) < len(columns):
             raise InputError("a table needs columns, each with a name of its own.")
-        return Table(path, Predicate(name, len(columns)), columns, rows)
+        return Table(path, Predicate(name, len(columns)), columns)
 
 
 def _numbers_in_order(path: Path) -> str:

@@ -29,13 +29,13 @@ def draw(
 ) -> None:
     """Draw the trees of a rules file, even one that was edited."""
     from protlog.kb.files import writing
-    from protlog.kb.terms import Compound, plain_text
+    from protlog.kb.terms import Compound, Term, plain_text
     from protlog.report.rule_lists import RuleLists, read_rule_lists
     from protlog.report.tree_outline import outlines
 
     options.refuse_overwriting(output, [rules])
     lists = read_rule_lists(rules, tree)
-    families = {
+    families: dict[Term, str] = {
         each: plain_text(each.args[1])
         for each in lists.trees
         if isinstance(each, Compound) and (each.name, len(each.args)) == ("candidate", 2)

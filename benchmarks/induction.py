@@ -68,20 +68,31 @@ def _compare(
             task.database = Database(kb, task.database.session)  # with no index, plan or answer
             return tilde.grow_tree(task, tilde.task_language(task), problem)
 
-        ours, pruned = best_of(15, induce)
+        is_long = bias.settings.exhaustive_lookahead > 0  # far too many proofs to wait for
+        ours, pruned = best_of(3 if is_long else 15, induce)
         task.bias.settings.pruning = "none"
         nodes = induce()
-        with TemporaryDirectory() as folder:
-            facts, tests = Path(folder, "facts.pl"), Path(folder, "tests.txt")
-            kb.write(facts)
-            passes: list[int] = []
-            tests.write_text("".join(_node_terms(task, problem, nodes, passes)), encoding="utf-8")
-            theirs, tried, proved = _prove(tests, [facts, *background])
-    assert int(proved) == sum(passes), (proved, sum(passes))
+        against_prolog = ("", "", "")
+        if not is_long:
+            theirs, tried = _proofs(task, problem, nodes, background)
+            against_prolog = f"{tried:,}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"
     grown, kept = (len(list(leaves(each, lambda _: ()))) - 1 for each in (nodes, pruned))
     against_ace = (ace, f"{ace / ours:.0f}x") if ace else ("", "")
-    against_prolog = f"{int(tried):,}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"
     print(_ROW.format(name, grown, kept, f"{ours:.4f}", *against_ace, *against_prolog), flush=True)
+
+
+def _proofs(
+    task: Task, problem: tilde.Problem, nodes: list[Node[Test]], background: list[Path]
+) -> tuple[float, int]:
+    """The seconds that Prolog takes, and the proofs that it tries."""
+    with TemporaryDirectory() as folder:
+        facts, tests = Path(folder, "facts.pl"), Path(folder, "tests.txt")
+        task.database.kb.write(facts)
+        passes: list[int] = []
+        tests.write_text("".join(_node_terms(task, problem, nodes, passes)), encoding="utf-8")
+        seconds, tried, proved = _prove(tests, [facts, *background])
+    assert int(proved) == sum(passes), (proved, sum(passes))
+    return seconds, int(tried)
 
 
 def _node_terms(

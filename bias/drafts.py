@@ -117,14 +117,15 @@ class Filler:
         bound: Values,
         generated: Mapping[Generator, Choices],
         needed: Sequence[Value] = (),
+        is_rmode: bool = False,
     ) -> list[Draft]:
         """`known` are the query's variables. If any are `needed`, one of them must be used."""
         key = draft.made, known, *needed, *map(generated.get, self._generators)
         # Only the steps to an rmode are many and alike, and those bind nothing but the keys.
-        ways = self._memo.get(key) if needed else None
+        ways = self._memo.get(key) if is_rmode else None
         if ways is None:
             ways = self._ways(draft, known, bound, generated, needed)
-            if needed:
+            if is_rmode:
                 self._memo[key] = ways
         drafts = []
         for chosen, made in ways.items():

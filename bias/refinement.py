@@ -151,7 +151,12 @@ class Refiner:
                 filler = step.filler
                 if (tests := step.results.get(contexts[filler])) is None:
                     drafts = filler.fill(
-                        step.draft, inputs[filler], step.bound, generated, step.needed
+                        step.draft,
+                        inputs[filler],
+                        step.bound,
+                        generated,
+                        step.needed,
+                        bool(step.rmode),
                     )
                     tests = step.results[contexts[filler]] = [
                         step.tests.get(each) or self._test(step, each, known) for each in drafts
@@ -194,9 +199,9 @@ class Refiner:
             lookaheads: tuple[Lookahead | AutoLookahead, ...],
             blind: int,
         ) -> Iterator[_Step]:
-            for rmode in bias.rmodes if needed else ():
+            for rmode in bias.rmodes:
                 filler = self._fillers[rmode.conjunction]
-                if any(filler.takes(each.type) for each in needed):
+                if not needed or any(filler.takes(each.type) for each in needed):
                     yield _Step(start, filler, self._keys, origin, rmode, lookaheads, blind, needed)
 
         deep_enough = len(step.lookaheads) >= bias.settings.max_lookahead
@@ -213,10 +218,9 @@ class Refiner:
                     yield _Step(start, filler, self._keys | bound, origin, None, chain, step.blind)
                 else:
                     needed = [bound[each.name] for each in lookahead.variables]
-                    yield from to_rmodes(start, needed, chain, step.blind)
+                    yield from to_rmodes(start, needed, chain, step.blind) if needed else ()
         if step.blind < bias.settings.exhaustive_lookahead:
-            fresh = draft.introduced[len(step.draft.introduced) :]
-            yield from to_rmodes(draft, fresh, step.lookaheads, step.blind + 1)
+            yield from to_rmodes(draft, (), step.lookaheads, step.blind + 1)
 
 
 def _refinement(step: _Step, draft: Draft) -> Refinement:

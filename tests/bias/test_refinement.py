@@ -82,9 +82,10 @@ def test_automatic_lookahead_takes_the_rmodes_that_use_its_variable():
     assert found == ["p(Key, New0), r(New0, New1)", "p(Key, New0)", "r(A, New0)"]
 
 
-def test_exhaustive_lookahead_adds_a_step_that_uses_a_new_variable():
+def test_exhaustive_lookahead_adds_any_second_step():
     text = TYPED + "rmode(r(+X, -Y)). max_lookahead(0). exhaustive_lookahead(1)."
-    assert listed(refiner(text), ("A", "obj")) == ["r(A, New0), r(New0, New1)", "r(A, New0)"]
+    found = listed(refiner(text), ("A", "obj"))
+    assert found == ["r(A, New0), r(New0, New1)", "r(A, New0), r(A, New1)", "r(A, New0)"]
     assert listed(refiner(text + " max_query_len(1)."), ("A", "obj")) == ["r(A, New0)"]
 
 

@@ -163,16 +163,19 @@ def random_facts(rng, numeric=False):
 
 def random_bias(rng, seed):
     """Every mode and every setting has its turn, whatever else is drawn."""
-    modes = dict.fromkeys([*MODES[seed % 27 :: 27], *rng.sample(MODES, 5)])
+    setting = SETTINGS[seed % len(SETTINGS)]
+    in_pairs = "exhaustive" in setting  # which squares the number of tests
+    sources = SOURCES[::4] if in_pairs else SOURCES
+    modes = dict.fromkeys([*MODES[seed % 27 :: 27], *rng.sample(MODES, 0 if in_pairs else 5)])
     return "\n".join(
         [
             "predict(label(+key, -class)). pruning(none). tilde_maxdepth(4). typed_language(yes).",
             f"heuristic({rng.choice(['gain', 'gainratio'])}). minimal_cases({rng.randint(1, 3)}).",
             f"max_lookahead({rng.randint(0, 2)}).",
             TYPES,
-            SETTINGS[seed % len(SETTINGS)],
-            *rng.sample([*SOURCES, *modes], len(SOURCES) + len(modes)),
-            *rng.sample(LOOKAHEADS, 2),
+            setting,
+            *rng.sample([*sources, *modes], len(sources) + len(modes)),
+            *rng.sample(LOOKAHEADS, 0 if in_pairs else 2),
         ]
     )
 

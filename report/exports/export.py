@@ -94,7 +94,7 @@ def export(
         case Format.GAF:
             from protlog.report.exports.gaf import write_gaf
 
-            write_gaf(rows, out, survey, settings, reviewed=review is not None)
+            write_gaf(rows, out, survey, settings, standing if review else None)
         case Format.CAFA:
             from protlog.report.exports.cafa import write_cafa
 
@@ -102,7 +102,9 @@ def export(
         case Format.GFF3 | Format.GENBANK if settings.into:
             from protlog.report.exports.genome import write_genbank, write_gff
 
-            (write_gff if format_ is Format.GFF3 else write_genbank)(rows, out, settings.into)
+            (write_gff if format_ is Format.GFF3 else write_genbank)(
+                rows, out, settings.into, survey
+            )
         case _:
             from protlog.report.exports.labels import corrected_labels, write_facts, write_labels
 

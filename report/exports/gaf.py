@@ -9,6 +9,7 @@ from typing import TextIO
 
 from protlog.engine.rules import Prediction
 from protlog.engine.survey import Json, Survey
+from protlog.kb.descriptors.identifiers import accession
 from protlog.kb.errors import InputError
 from protlog.kb.formats.obo import GO_ID
 from protlog.kb.formats.table import spreadsheet_text
@@ -16,6 +17,7 @@ from protlog.kb.hierarchy import Hierarchy
 from protlog.report.exports.cafa import one_word
 from protlog.report.exports.jsonl import with_proofs
 from protlog.report.exports.settings import BY_CURATOR, ExportSettings
+from protlog.report.review import Standing
 
 # The first ancestor listed that a term has gives its aspect, and the weakest relation there.
 _RELATIONS = {
@@ -42,11 +44,10 @@ def write_gaf(
     out: TextIO,
     survey: Survey,
     settings: ExportSettings,
-    reviewed: bool = False,
+    standing: Standing | None = None,
 ) -> None:
-    """Each protein's rows must come together."""
+    """Each protein's rows must come together. Accepted ones need their review's `standing`."""
     today, author = date.today(), one_word(settings.assigned_by)
-    reference = one_word(settings.gaf_reference or f"protlog:{survey.digest}")
     ontology = Hierarchy([*survey.hierarchy.edges, *survey.texts("is_a")])
 
     @cache
@@ -67,10 +68,16 @@ def write_gaf(
                 continue
             aspect, relation = found
             by_rule = row.rule != BY_CURATOR
-            code = "IEA" if not reviewed else "ISM" if by_rule else "RCA"
-            grounds = ",".join(_grounds(row, proof)) if by_rule else ""
+            code, model, day = "IEA", survey.digest, str(today)
+            if standing:
+                _, action = standing[row.protein][row.class_]
+                code, model, day = "ISM" if by_rule else "RCA", action.model, action.time[:10]
+            reference = one_word(settings.gaf_reference or f"protlog:{model}")
+            # The proof under today's rules is not what a curator accepted under others.
+            seen = proof if model == survey.digest else None
+            grounds = ",".join(_grounds(row, seen)) if by_rule else ""
             cells = [database, protein, protein, relation, row.class_, reference, code, grounds]
-            cells += [aspect, name, "", "protein", f"taxon:{settings.taxon}", f"{today:%Y%m%d}"]
+            cells += [aspect, name, "", "protein", f"taxon:{settings.taxon}", day.replace("-", "")]
             out.write(header + "\t".join([*cells, author, "", ""]) + "\n")
             header = ""  # which waits for a first row, so that a refusal prints nothing
     if rootless:
@@ -85,7 +92,7 @@ def write_gaf(
 
 def _split(identifier: str, fallback: str = "") -> tuple[str, str]:
     """The database that an id is from, and its accession there."""
-    bare = re.sub(r"^(?:sp|tr)\|([^|]+)\|.*", r"\1", identifier)
+    bare = accession(identifier).replace("|", "_") if "|" in identifier else identifier
     known = (name for name, pattern in _DATABASES.items() if re.fullmatch(pattern, bare))
     return next(known, fallback), one_word(bare)
 
@@ -94,7 +101,7 @@ def _grounds(row: Prediction, proof: Json | None) -> Iterator[str]:
     """The rule, and the signatures and homologs in its proof that a public database knows."""
     yield "protlog:" + re.sub(r"[^\w.-]+", "_", row.rule or "rules")
     if not proof or row.class_ not in (call["class"] for call in proof["calls"]):
-        return  # it was accepted under other rules
+        return
     steps = [
         step
         for each in proof["decisions"]
@@ -105,9 +112,9 @@ def _grounds(row: Prediction, proof: Json | None) -> Iterator[str]:
     named = dict.fromkeys(
         word for goal in _goals(steps) for word in re.findall(r"'([\w.|]+)'", goal)
     )
-    for database, accession in (_split(each) for each in named if each != row.protein):
+    for database, entry in (_split(each) for each in named if each != row.protein):
         if database:
-            yield f"{database}:{accession}"
+            yield f"{database}:{entry}"
 
 
 def _goals(steps: list[Json]) -> Iterator[str]:

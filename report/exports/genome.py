@@ -12,6 +12,7 @@ from typing import TextIO
 from urllib.parse import quote
 
 from protlog.engine.rules import Prediction
+from protlog.engine.survey import Survey
 from protlog.kb.descriptors.identifiers import IdIndex
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath, read_text
@@ -21,14 +22,15 @@ from protlog.kb.formats.proteins import read_genes
 _RESERVED = re.compile(r"[\x00-\x1f\x7f%;=&,]")
 _OURS, _TERMS, _ADDED = "protlog_", "Ontology_term=", "protlog_added_terms="
 _MARGIN, _WIDTH = 21, 79
+_END = 20
 _NOTE = '/note="protlog: '
 
 log = logging.getLogger(__name__)
 
 
-def write_gff(rows: Iterable[Prediction], out: TextIO, genome: FilePath) -> None:
+def write_gff(rows: Iterable[Prediction], out: TextIO, genome: FilePath, survey: Survey) -> None:
     lines = read_text(genome).split("\n")
-    for number, calls in _calls_by_line(rows, genome).items():
+    for number, calls in _calls_by_line(rows, genome, survey).items():
         *cells, attributes = lines[number - 1].rstrip().split("\t")
         if calls or _OURS in attributes:
             lines[number - 1] = "\t".join([*cells, _attributes(attributes, calls)])
@@ -37,6 +39,7 @@ def write_gff(rows: Iterable[Prediction], out: TextIO, genome: FilePath) -> None
 
 def _attributes(text: str, calls: list[Prediction]) -> str:
     pairs = [pair for pair in text.split(";") if pair.strip() not in ("", ".")]
+    pairs = [pair.lstrip() if pair.lstrip().startswith(_TERMS) else pair for pair in pairs]
 
     def values(tag: str) -> list[str]:
         listed = (pair.removeprefix(tag) for pair in pairs if pair.startswith(tag))
@@ -64,9 +67,11 @@ def _attributes(text: str, calls: list[Prediction]) -> str:
     return ";".join(kept) or "."
 
 
-def write_genbank(rows: Iterable[Prediction], out: TextIO, genome: FilePath) -> None:
+def write_genbank(
+    rows: Iterable[Prediction], out: TextIO, genome: FilePath, survey: Survey
+) -> None:
     lines, done = read_text(genome).split("\n"), 0
-    for start, calls in sorted(_calls_by_line(rows, genome).items()):
+    for start, calls in sorted(_calls_by_line(rows, genome, survey).items()):
         margin = lines[start - 1][:2].ljust(_MARGIN)  # EMBL's lines start with FT
         end = start
         while lines[end].startswith(margin) or not lines[end].strip():
@@ -109,19 +114,32 @@ def _without_our_notes(lines: list[str]) -> list[str]:
     return kept
 
 
-def _calls_by_line(rows: Iterable[Prediction], genome: FilePath) -> dict[int, list[Prediction]]:
+def _calls_by_line(
+    rows: Iterable[Prediction], genome: FilePath, survey: Survey
+) -> dict[int, list[Prediction]]:
     """The calls for each line that starts a CDS, or a part of one."""
-    calls: dict[str, list[Prediction]] = {}
+    # Every protein is listed, or the CDS of one without calls might go to another by an old name.
+    calls: dict[str, list[Prediction]] = {protein: [] for protein in survey.examples}
     for row in rows:
         calls.setdefault(row.protein, []).extend([row] if row.class_ else [])
     index, placed = IdIndex(calls, "the facts"), set()
     by_line: dict[int, list[Prediction]] = {}
+    sequences, agreeing = dict(survey.texts("sequence")), {}
     for gene in read_genes(genome):
         protein = next(filter(None, map(index.find, gene.ids)), "")
         placed.add(protein)
+        if gene.sequence and protein in sequences:  # programs differ on where a gene starts
+            ends = (
+                each.upper().rstrip("*")[-_END:] for each in (gene.sequence, sequences[protein])
+            )
+            agreeing[protein] = len(set(ends)) == 1
         by_line |= dict.fromkeys((gene.line, *gene.later_lines), calls.get(protein, []))
     if calls and not any(placed):
         message = f"no CDS here has the id of a protein, such as {next(iter(calls))!r}."
+        raise InputError(f"{message} Give the genome that was annotated.", genome)
+    if 2 * sum(agreeing.values()) < len(agreeing):
+        example = min(agreeing, key=agreeing.__getitem__)
+        message = f"most proteins, such as {example!r}, have another sequence here."
         raise InputError(f"{message} Give the genome that was annotated.", genome)
     if lost := [protein for protein in calls if calls[protein] and protein not in placed]:
         message = f"{len(lost)} proteins with calls, such as {lost[0]!r}, have no CDS here"

@@ -39,11 +39,11 @@ FEATURES             Location/Qualifiers
      CDS             1..9
                      /locus_tag="k1"
                      /note="mine"
-                     /translation="MK"
+                     /translation="MKV"
      CDS             complement(10..18)
                      /locus_tag="rib"
                      /db_xref="GO:0005840"
-                     /translation="MK"
+                     /translation="MKV"
 ORIGIN
         1 atgaaataat tatttcat
 //
@@ -73,7 +73,7 @@ def rows(small):
 
 @pytest.fixture
 def review(small, tmp_path):
-    review = Review(tmp_path / "review.sqlite", create=True)
+    review = Review(tmp_path / "review.sqlite", model="older", create=True)
     decisions = [
         Decision("k2", small.transport, "rejected"),
         Decision("k2", small.kinase, "accepted", "kinase activity", 1.0, "r1"),
@@ -85,8 +85,8 @@ def review(small, tmp_path):
     return review
 
 
-def test_gff3_is_valid_and_keeps_the_rest(rows, write, program):
-    text = written(write_gff, rows, write("in.gff3", GFF))
+def test_gff3_is_valid_and_keeps_the_rest(rows, survey, write, program):
+    text = written(write_gff, rows, write("in.gff3", GFF.replace(";Onto", "; Onto")), survey)
     subprocess.run([program("gt"), "gff3validator", write("out.gff3", text)], check=True)
     lines, before = text.split("\n"), GFF.split("\n")
     assert lines[:4] + lines[7:] == before[:4] + before[7:]
@@ -98,15 +98,15 @@ def test_gff3_is_valid_and_keeps_the_rest(rows, write, program):
 
 
 @pytest.mark.parametrize("kind", ["genbank", "embl"])
-def test_biopython_reads_genbank_and_embl_with_only_lines_added(rows, write, kind):
+def test_biopython_reads_genbank_and_embl_with_only_lines_added(rows, survey, write, kind):
     original = SeqIO.read(io.StringIO(GENBANK), "genbank")
     source = GENBANK if kind == "genbank" else original.format("embl")
-    text = written(write_genbank, rows, write("in.txt", source))
+    text = written(write_genbank, rows, write("in.txt", source), survey)
     remaining = iter(text.split("\n"))
     assert all(line in remaining for line in source.split("\n"))
     record = SeqIO.read(io.StringIO(text), kind)
     first, second = (feature.qualifiers for feature in record.features)
-    assert (record.seq, first["translation"]) == (original.seq, ["MK"])
+    assert (record.seq, first["translation"]) == (original.seq, ["MKV"])
     assert first["note"][:2] == [
         "mine",
         "protlog: GO:0016301 (kinase activity); confidence 1; rule r1",
@@ -116,12 +116,22 @@ def test_biopython_reads_genbank_and_embl_with_only_lines_added(rows, write, kin
 
 
 @pytest.mark.parametrize(("writer", "source"), [(write_gff, GFF), (write_genbank, GENBANK)])
-def test_a_second_export_replaces_the_first(rows, write, writer, source):
+def test_a_second_export_replaces_the_first(rows, survey, write, writer, source):
     genome = write("genome", source)
-    annotated = write("annotated", written(writer, rows, genome))
-    assert written(writer, rows[:1], annotated) == written(writer, rows[:1], genome)
-    with pytest.raises(InputError, match="no CDS here has the id of a protein, such as 'x'"):
-        written(writer, [Prediction("x", "A")], genome)
+    annotated = write("annotated", written(writer, rows, genome, survey))
+    assert written(writer, rows[:1], annotated, survey) == written(writer, rows[:1], genome, survey)
+    with pytest.raises(InputError, match="no CDS here has the id of a protein, such as 'k1'"):
+        written(writer, rows, write("other", source.replace("k1", "x").replace("rib", "y")), survey)
+
+
+def test_another_genome_with_the_same_ids_gets_no_calls(survey, write):
+    with pytest.raises(InputError, match="such as 'k1', have another sequence"):
+        exported(survey, "genbank", into=write("other.gbk", GENBANK.replace("MKV", "MAA")))
+
+
+def test_an_accepted_class_does_not_follow_an_old_locus_tag(survey, review, write):
+    renamed = write("in.gff3", GFF.replace("ID=rib", "ID=rib;old_locus_tag=k2"))
+    assert "protlog_" not in exported(survey, "gff3", review, into=renamed)
 
 
 def test_biopython_reads_the_gaf(small, survey, review):
@@ -142,6 +152,10 @@ def test_biopython_reads_the_gaf(small, survey, review):
     assert nasty["DB_Object_Name"].startswith("'=HYPERLINK")
     assert (called["rib"]["Qualifier"], called["rib"]["Aspect"]) == (["part_of"], "C")
     assert [each["Evidence"] for each in records(review).values()] == ["ISM", "RCA"]
+    earlier = records(review)["k2"]
+    assert (earlier["DB:Reference"], earlier["With"]) == (["protlog:older"], ["protlog:r1"])
+    tagged = [Prediction("gnl|lab|b1", small.kinase)]
+    assert "\nprotlog\tb1\tb1\t" in written(write_gaf, tagged, survey, ExportSettings(taxon=1))
 
 
 def test_what_a_format_cannot_hold_is_refused(survey):

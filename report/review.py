@@ -100,7 +100,6 @@ class Review:
         comment: str = "",
         *,
         seen: int | None = None,
-        only_undecided: bool = False,
     ) -> int:
         """Store decisions as one action, and give its id once it is on disk.
 
@@ -110,9 +109,6 @@ class Review:
         with self._transaction(writes=True) as db:
             if seen is not None and (late := proteins & self._touched(db, seen)):
                 raise ConflictError(f"{min(late)} has been decided elsewhere in the meantime.")
-            if only_undecided:
-                standing = self._standing(db, proteins)
-                decisions = [d for d in decisions if d.class_ not in standing.get(d.protein, ())]
             if not decisions:
                 raise ConflictError("there is no call left to decide here.")
             action = self._begin(db, curator, comment)

@@ -140,8 +140,10 @@ evidence(Session, P, [Predicate, Value, Name, Share]) :-
 
 rule_rows(Session, Rows) :-
     findall(Row, ( source_clause(Session, rule/5, at(_, Line, _), Clause, Names),
+                   working_on(Line),    % the time limit is for one rule, however many there are
                    rule_row(Session, Clause, Names, Line, Row) ),
-            Rows).
+            Rows),
+    working_on(paused).
 
 rule_row(Session, Clause, Names, Line, [Id, TreeText, Title, Right, Seen, Confidence, Words, Source, Line]) :-
     (   Clause = (Head :- Body)
@@ -203,7 +205,8 @@ parent_among(Session, Counts, Class-_) :-
 %   again is a blank, "...".
 
 test_words(Session, Tests, Words) :-
-    maplist(words(Session, []), Tests, Words).
+    findall(Each, ( each_item(Tests, _, Test), words(Session, [], Test, Each) ), Words),
+    working_on(paused).
 
 words(Session, Names, Test, Words) :-
     findall(Found, once(binding_words(Session, Names, Test, Found)), [Words]).

@@ -47,7 +47,7 @@ def reading_routes(desk: Desk, settings: ExportSettings, curator: str) -> APIRou
         """The model, the counts of calls and decisions, and every class with its name."""
         genome = settings.into and genome_format(settings.into)
         server = {"review": desk.review.path.name, "curator": curator, "genome_format": genome}
-        return views.overview | server | desk.progress()
+        return views.overview | server | desk.progress() | {"edition": desk.edition}
 
     @routes.get("/proteins", response_model=schemas.Page)
     def proteins(
@@ -140,7 +140,7 @@ def review_routes(desk: Desk, curator: str) -> APIRouter:
 
     @routes.post("/accept-rule", response_model=schemas.Recorded)
     def accept_rule(body: schemas.AcceptingRule) -> Json:
-        """Accept every call of a rule that has not been decided on."""
+        """Accept every call of a rule that is undecided and implies no rejected class."""
         return recorded(desk.accept_rule(body.rule, body.curator or curator, body.comment))
 
     @routes.post("/undo", response_model=schemas.Recorded)

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
@@ -54,12 +54,18 @@ def make_app(
         lifespan=lifespan,
     )
     app.add_middleware(access.guard)
+
+    async def same_edition(request: Request) -> None:
+        """A page outlives its server, and the next may mean other things by the same ids."""
+        if request.headers.get("protlog-edition", desk.edition) != desk.edition:
+            raise HTTPException(412, "the server has other rules or proteins now. Reload the page.")
+
     for routes in (
         api.reading_routes(desk, settings or ExportSettings(), curator),
         api.review_routes(desk, curator),
         api.tool_routes(console, Jobs(opener)),
     ):
-        app.include_router(routes, prefix="/api")
+        app.include_router(routes, prefix="/api", dependencies=[Depends(same_edition)])
     html = "".join(page(live=True))
 
     @app.get("/", include_in_schema=False)

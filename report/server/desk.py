@@ -1,5 +1,6 @@
 """The views together with a review: finding proteins to work on, and deciding on their calls."""
 
+import hashlib
 import threading
 from collections.abc import Iterable, Sequence
 
@@ -31,6 +32,7 @@ class Desk:
         self._standing: Standing = {}
         self._decided: Marks = self._marks([])
         self._orders: dict[str | None, tuple[Positions, Positions]] = {}
+        self.edition = _edition(views, review)
         self._catch_up()
         _ = views.texts  # made now, or the first search would wait for them
 
@@ -106,18 +108,26 @@ class Desk:
         return self.review.record(decisions, curator, comment, seen=seen)
 
     def accept_rule(self, rule: str, curator: str, comment: str) -> int:
-        """Calls that have been decided on are left as they are."""
+        """Calls that have been decided on, or that imply a rejected class, are left alone."""
         if not (positions := self.views.group(f"rule:{rule}")):
             raise NotFoundError(f"no rule {rule} decides for any protein.")
+        seen, lineage = self._catch_up(), self.views.survey.hierarchy.lineage
+
+        def is_open(protein: str, name: str) -> bool:
+            return not any(
+                each.class_ == name or (each.verdict == "rejected" and each.class_ in lineage(name))
+                for each, _ in self._standing.get(protein, {}).values()
+            )
+
         decisions = self._decisions(
             [
                 (row["protein"], call["class"], "accepted")
                 for row in map(self.views.rows.__getitem__, positions)
                 for call in row["calls"]
-                if call["rule"] == rule
+                if call["rule"] == rule and is_open(row["protein"], call["class"])
             ]
         )
-        return self.review.record(decisions, curator, comment, only_undecided=True)
+        return self.review.record(decisions, curator, comment, seen=seen)
 
     def history(self, protein: str | None = None, offset: int = 0, limit: int = -1) -> list[Json]:
         found = self.review.history(protein, offset, limit, _DECISIONS_LISTED)
@@ -174,6 +184,14 @@ class Desk:
                 calls = self.views.rows[position]["calls"]
                 self._decided[position] = bool(own) and all(call["class"] in own for call in calls)
             return self._seen
+
+
+def _edition(views: Views, review: Review) -> str:
+    """Changes with the review, the rules, the proteins or their calls, but not with a restart."""
+    digest = hashlib.sha256(ascii((str(review.path.resolve()), views.survey.digest)).encode())
+    for row in views.rows:
+        digest.update(ascii((row["protein"], row["description"], row["calls"])).encode())
+    return digest.hexdigest()[:16]
 
 
 def _described(decision: Decision, action: Action | None = None) -> Json:

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from protlog.report.review import Verdict
+from protlog.report.server.access import MOST_BYTES
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Class = Annotated[str, Field(alias="class")]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    # Only a string with a limit is checked for being Unicode at all.
+    model_config = ConfigDict(extra="forbid", str_max_length=MOST_BYTES)
 
 
 class Signed(Body):

@@ -1,7 +1,9 @@
 // The server's data, from its JSON API.
 
 async function request(path, options) {
-  const response = await fetch(`api/${path}`, options).catch(() => {
+  const headers = { "Content-Type": "application/json" };
+  if (overview) headers["Protlog-Edition"] = overview.edition;
+  const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
     throw new Error("The server does not answer. Start protlog serve again, then try once more.");
   });
   if (response.ok) return response;
@@ -17,8 +19,7 @@ async function request(path, options) {
 const get = async (path, query = {}) => (await request(path + queryText(query))).json();
 
 async function post(path, body) {
-  const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
 }
 
 const source = {

@@ -5,6 +5,7 @@ const menu = h("nav");
 const main = h("main");
 let visit = 0;
 let lastTurn = Promise.resolve();
+let refusals = 0;
 
 function currentPage() {
   const name = location.hash.slice(2).split("?")[0];
@@ -32,9 +33,19 @@ async function showPage() {
   if (own === visit) fill(main, content).scrollTop = 0;
 }
 
-// Keys that are pressed quickly act one after another, each on what the last one left.
+// Keys that are pressed quickly act one after another, each on what the last one left. Those that
+// wait behind a refused one are dropped, or they would overrule a decision that nobody has seen.
 function inTurn(work) {
-  lastTurn = lastTurn.then(guarded(work));
+  const before = refusals;
+  const turn = async () => {
+    try {
+      if (refusals === before) await work();
+    } catch (error) {
+      refusals++;
+      throw error;
+    }
+  };
+  lastTurn = lastTurn.then(guarded(turn));
 }
 
 document.addEventListener("keydown", (event) => {

@@ -14,7 +14,7 @@ const verdictBadge = (verdict) => h(`span.badge.${verdict}`, {}, verdict);
 
 // A tab undoes only what it did itself, and remembers that across a reload.
 const ownActions = {
-  key: () => `protlog-actions ${overview.title} ${overview.review}`,
+  key: () => `protlog-actions ${overview.edition}`,
   read: () => JSON.parse(sessionStorage.getItem(ownActions.key()) ?? "[]"),
   write: (actions) => sessionStorage.setItem(ownActions.key(), JSON.stringify(actions)),
 };
@@ -28,7 +28,7 @@ async function act(path, body) {
 async function undo(action) {
   const forget = () => ownActions.write(ownActions.read().filter(([id]) => id !== action));
   const done = await post("undo", signed({ action })).catch((error) => {
-    if (error.status) forget();
+    if ([400, 409].includes(error.status)) forget();
     throw error;
   });
   forget();
@@ -124,11 +124,18 @@ Browser = class extends ProteinBrowser {
   }
 
   drawClaims() {
-    const { protein } = this.row;
+    const { row } = this;
+    const { protein } = row;
+    // A click is meant for what was shown, not for the protein that an earlier click led on to.
+    const whileShown = (work) => inTurn(() => this.row === row && work());
     const view = (claim) => {
       const { id, decision } = claim;
       const button = (style, text, accept, reject) =>
-        h(`button.${style}`, { onclick: () => inTurn(() => this.decide(accept, reject)) }, text);
+        h(
+          `button.${style}`,
+          { onclick: (click) => click.detail < 2 && whileShown(() => this.decide(accept, reject)) },
+          text,
+        );
       const explain = () => this.explain(id);
       const [yes, no] =
         claim.known && claim.role !== "Call"
@@ -167,7 +174,7 @@ Browser = class extends ProteinBrowser {
       oninput: keep,
       onkeydown: leave,
     });
-    const [picker, choices] = classPicker((id) => inTurn(() => this.change(id)));
+    const [picker, choices] = classPicker((id) => whileShown(() => this.change(id)));
     this.picker = picker;
     fill(
       this.claims,
@@ -326,7 +333,7 @@ ruleActions = (rule) => {
   return panel(
     "",
     h(".toolbar", {}, button, comment, outcome),
-    note("Calls that have been decided on stay as they are."),
+    note("Calls that have been decided on, or that lie under a rejected class, stay as they are."),
   );
 };
 

@@ -62,6 +62,14 @@ def test_accepting_a_rule_spares_decisions_and_is_undone_at_once(small, connect)
     assert [each["count"] for each in client.get("/api/history").json()] == [2, 2, 2]
 
 
+def test_accepting_a_rule_does_not_overrule_a_rejected_ancestor(connect):
+    client = connect()
+    post(client, "decide", protein="k1", reject=["GO:0003674"])
+    rule = client.get("/api/protein?protein=k1").json()["calls"][0]["rule"]
+    assert post(client, "accept-rule", rule=rule)["count"] == 2
+    assert decisions(client, "k1") == {"GO:0003674": "rejected"}
+
+
 def test_bad_decisions_are_refused(small, connect):
     client = connect()
     post(client, "decide", 404, protein="nobody", accept=[small.kinase])
@@ -72,6 +80,9 @@ def test_bad_decisions_are_refused(small, connect):
     broken = '{"protein": "k1", "accept": ["GO:0016301"], "comment": "\\ud800"}'
     sent = client.post("/api/decide", content=broken, headers={"Content-Type": "application/json"})
     assert (sent.status_code, client.get("/api/history").json()) == (422, [])
+    for path, key in {"jobs": "sequences", "accept-rule": "rule"}.items():
+        broken, headers = f'{{"{key}": "\\ud800"}}', {"Content-Type": "application/json"}
+        assert client.post(f"/api/{path}", content=broken, headers=headers).status_code == 422
 
 
 def test_decisions_outlive_the_rules_but_not_the_sequences(small, connect, write):
@@ -83,6 +94,9 @@ def test_decisions_outlive_the_rules_but_not_the_sequences(small, connect, write
         row = second.get("/api/protein", params={"protein": small.nasty_id}).json()
         assert (row["calls"], row["decisions"][0]["confidence"], row["decided"]) == ([], 0.9, True)
         assert small.transport in second.get("/api/export/tsv").text
+        stale = {"Protlog-Edition": first.get("/api/overview").json()["edition"]}
+        assert second.post("/api/undo", json={"action": 1}, headers=stale).status_code == 412
+        assert connect().get("/api/history", headers=stale).status_code == 200
         post(second, "decide", protein="k1", reject=[small.kinase])
     assert decisions(first, "k1") == {small.kinase: "rejected"}
     other = write("other.pl", small.genome.read_text().replace("'MKV'", "'MAAA'"))

@@ -37,8 +37,8 @@ def repeated(kb: KnowledgeBase, times: int) -> Iterator[KnowledgeBase]:
     for number in range(times):
         copy = KnowledgeBase()
         for predicate, rows in kb.relations.items():
-            names = contract.ARGUMENTS[predicate]
-            if number == 0 or names[0] == "protein":
+            names = contract.ARGUMENTS.get(predicate, ())  # pair evidence is made again
+            if names and (number == 0 or names[0] == "protein"):
                 columns = [kb.symbols.decode(column) for column in rows.T]
                 for position in (at for at, n in enumerate(names) if n in ("protein", "genome")):
                     columns[position] = [f"{number}.{each}" for each in columns[position]]

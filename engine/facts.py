@@ -7,7 +7,7 @@ import numpy as np
 
 from protlog.engine import bridge
 from protlog.engine.session import Session, distinct_tables, is_arff
-from protlog.kb.files import FilePath, as_paths
+from protlog.kb.files import FilePath, as_paths, is_parquet
 from protlog.kb.formats.arff import read_arff
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
@@ -64,8 +64,13 @@ class Importer:
 
 
 def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
-    """Read fact files or Clus's ARFF files, plain or compressed, into one knowledge base."""
+    """Read fact files, Parquet tables or Clus's ARFF files into one knowledge base."""
     kb, paths = KnowledgeBase(), distinct_tables(as_paths(paths))
+    if paths and all(map(is_parquet, paths)):
+        from protlog.kb.formats.parquet import read_tables
+
+        if (tables := read_tables(paths)) is not None:
+            return tables
     for path in filter(is_arff, paths):  # which need not go through Prolog
         table = read_arff(path)
         ours = kb.symbols.encode(table.symbols.terms)

@@ -245,6 +245,13 @@ store_fact(sequence(Id, Residues), Session) :-
     Known \== Residues,
     problem('the id ~w has two different sequences. Give each protein an id of its own, \c
              for example with the genome\'s name in front.', [Id]).
+% Each genome's file repeats these, and with N copies of each link an ontology has N^depth paths.
+store_fact(is_a(Term, Parent), Session) :-
+    is_stored(is_a(Term, Parent), Session),
+    !.
+store_fact(label(Id, Name), Session) :-
+    is_stored(label(Id, Name), Session),
+    !.
 store_fact(Fact, Session) :-
     term_size(Fact, Cells),
     (   Cells > 200,
@@ -252,6 +259,10 @@ store_fact(Fact, Session) :-
     ->  problem('this fact is nested more than 200 deep. Write a list, or several facts.', [])
     ;   assertz(Session:(Fact :- true))
     ).
+
+is_stored(Fact, Session) :-
+    local_predicate(Session, Fact),
+    clause(Session:Fact, true).
 
 % The items of a list are all at one level.
 deeper_than(Levels, Term) :-

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
@@ -20,7 +21,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, replacing
 from protlog.kb.store import KnowledgeBase, as_arguments
 from protlog.kb.symbols import Codes, Symbols
-from protlog.kb.terms import Predicate, atom_text, term_text
+from protlog.kb.terms import Predicate, Term, atom_text, term_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,44 +43,88 @@ class Table(NamedTuple):
 
     def clauses(self, size: int = _ROWS_PER_BATCH) -> Iterator[tuple[Any, Any]]:
         """Batches of two Arrow arrays: each fact's first argument and its line, as Prolog text."""
+        opening = f"{atom_text(self.predicate.name)}("
         with _opened(self.path) as file:
-            for batch in file.iter_batches(size, columns=self.columns):
-                batch = batch.select(self.columns)
-                for name in self.columns:  # a row with a missing value states nothing
-                    if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
-                        batch = batch.filter(pc.invert(missing))
-                if self.wanted and _is_text(batch.field(1)):
-                    wanted = pa.array(self.wanted, batch.field(1).type)
-                    batch = batch.filter(pc.is_in(batch.column(1), wanted))
-                if not len(batch):
-                    continue
+            for batch in self._batches(file, size):
                 texts = [self._texts(batch, position) for position in range(len(self.columns))]
                 arguments = pc.binary_join_element_wise(*texts, ",")
-                opening = f"{atom_text(self.predicate.name)}("
                 yield texts[0], pc.binary_join_element_wise(opening, arguments, ").\n", "")
+
+    def codes(self, symbols: Symbols) -> Iterator[Codes]:
+        """Batches of rows of a plain table. New terms are numbered as they come, row by row."""
+        with _opened(self.path) as file:
+            for batch in self._batches(file, _ROWS_PER_BATCH):
+                terms: list[Term] = []
+                columns = []
+                for position in range(len(self.columns)):
+                    own, indices = self._terms(batch, position)
+                    columns.append(indices.to_numpy() + len(terms))
+                    terms += own
+                rows = np.column_stack(columns)
+                order = np.argsort(np.unique(rows, return_index=True)[1])
+                codes = np.empty(len(terms), np.int32)
+                codes[order] = symbols.encode(map(terms.__getitem__, order.tolist()))
+                yield codes[rows]
+
+    def is_plain(self) -> bool:
+        """Whether it can be read without Prolog."""
+        with _opened(self.path) as file:
+            return not any(map(_holds_terms, file.schema_arrow))
+
+    def _batches(self, file: Any, size: int) -> Iterator[Any]:
+        for batch in file.iter_batches(size, columns=self.columns):
+            batch = batch.select(self.columns)
+            for name in self.columns:  # a row with a missing value states nothing
+                if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
+                    batch = batch.filter(pc.invert(missing))
+            if self.wanted and _is_text(batch.field(1)):
+                wanted = pa.array(self.wanted, batch.field(1).type)
+                batch = batch.filter(pc.is_in(batch.column(1), wanted))
+            if len(batch):
+                yield batch
 
     def _texts(self, batch: Any, position: int) -> Any:
         column, field = batch.column(position), batch.field(position)
-        if pa.types.is_dictionary(column.type):
-            column = column.dictionary_decode()
         if _holds_terms(field):
             return column.cast(pa.string())
-        if column.type in (pa.string(), pa.large_string(), pa.string_view()):
-            column = column.cast(pa.string())
+        if _is_text(field) and not pc.any(pc.match_substring_regex(column, _NEEDS_CARE)).as_py():
             as_arguments(self.predicate, position, [column[0].as_py()])
-            if not pc.any(pc.match_substring_regex(column, _NEEDS_CARE)).as_py():
-                return pc.binary_join_element_wise("'", column, "'", "")
-        elif pa.types.is_floating(column.type):
-            if column.type != pa.float64():  # through text, so that 0.1 stays 0.1
-                column = column.cast(pa.string()).cast(pa.float64())
-        elif not (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+            return pc.binary_join_element_wise("'", column.cast(pa.string()), "'", "")
+        terms, indices = self._terms(batch, position)
+        return pa.array(list(map(term_text, terms)), pa.string()).take(indices)
+
+    def _terms(self, batch: Any, position: int) -> tuple[list[Term], Any]:
+        """A column's distinct values, and each row's place among them."""
+        column = batch.column(position)
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
+        if column.type in (pa.float16(), pa.float32()):  # through text, so that 0.1 stays 0.1
+            column = column.cast(pa.string()).cast(pa.float64())
+        elif column.type in (pa.large_string(), pa.string_view()):
+            column = column.cast(pa.string())
+        elif not (
+            column.type in (*_TYPES.values(), pa.bool_()) or pa.types.is_integer(column.type)
+        ):
             raise InputError(
-                f"the column {field.name} holds {column.type}. Give text or numbers, "
+                f"the column {self.columns[position]} holds {column.type}. Give text or numbers, "
                 "with one row for each fact."
             )
         coded = column.dictionary_encode()
-        values = as_arguments(self.predicate, position, coded.dictionary.to_pylist())
-        return pa.array(list(map(term_text, values)), pa.string()).take(coded.indices)
+        return as_arguments(self.predicate, position, coded.dictionary.to_pylist()), coded.indices
+
+
+def read_tables(paths: Iterable[FilePath]) -> KnowledgeBase | None:
+    """Straight into columns, which takes a fraction of the memory. None if Prolog is needed."""
+    tables = sorted((each for p in paths for each in tables_in(p)), key=lambda t: t.predicate)
+    if not all(each.is_plain() for each in tables):
+        return None
+    kb = KnowledgeBase()
+    for predicate, own in groupby(tables, lambda each: each.predicate):
+        batches = [rows for each in own for rows in each.codes(kb.symbols)]
+        kb.add_rows(predicate, np.concatenate([kb.rows(predicate), *batches]))
+    # The loader names an id that has two sequences.
+    ids = np.unique(kb.rows(Predicate("sequence", 2)), axis=0)[:, 0]
+    return None if (ids[1:] == ids[:-1]).any() else kb
 
 
 def tables_in(path: FilePath) -> list[Table]:

@@ -22,6 +22,18 @@ def test_any_facts_come_back_as_they_were(write, tmp_path):
     assert sorted(each.name for each in tmp_path.iterdir()) == ["kb.parquet", "kb.pl"]
 
 
+def test_plain_tables_give_the_knowledge_base_that_prolog_gives(write, tmp_path):
+    text = "protein(b). protein(a). mm(a, 1). pI(b, 1.0). likes(z, b). likes(y, 'é'). likes(z, b)."
+    kb = load_facts(write("kb.pl", text))
+    kb.write(tmp_path / "kb.parquet")
+    again = load_facts(tmp_path / "kb.parquet")
+    assert (listed(again), again.symbols.terms) == (listed(kb), kb.symbols.terms)
+    table = tmp_path / "sequence.parquet"
+    pd.DataFrame({"protein": ["a", "a"], "residues": ["MK", "ML"]}).to_parquet(table)
+    with pytest.raises(InputError, match=r"sequence\.parquet:2: the id a has two different"):
+        load_facts(table)
+
+
 def test_tables_are_read_as_pandas_and_spark_save_them(tmp_path):
     (tmp_path / "interpro").mkdir()
     (tmp_path / "interpro" / "_SUCCESS").touch()

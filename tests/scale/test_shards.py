@@ -121,6 +121,11 @@ def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sh
     assert cuts == [4, 4, 3, 1]
 
 
+def test_an_ontology_that_every_genome_repeats_is_held_once(facts):
+    kb = load_facts([facts / "kb.pl", facts / "kb.pl"])
+    assert (len(kb.frame("is_a")), len(kb.frame("label"))) == (1, 1)
+
+
 def test_pair_evidence_is_made_for_whole_genomes(tmp_path, sharded, cuts):
     chance, kb = random.Random(0), {"train": KnowledgeBase(), "new": KnowledgeBase()}
     ancestors = [chance.choices("ACDEFGHIKLMNPQRSTVWY", k=80) for _ in range(24)]

@@ -59,7 +59,7 @@ def open_slots(
             source = slots[slot]
             if source is None and _is_comparison(literal):
                 source = next((each for each in mentioned if each in met), None)
-            if inner := inner_literals(literal):
+            if slot in variables(inner := inner_literals(literal)):
                 yield OpenSlot(slot, slot, before + inner, slots)
             elif isinstance(source, Var) and source in met:
                 yield OpenSlot(slot, source, before, slots)

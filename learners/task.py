@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from protlog.bias.checks import check_bias, note_numbered_examples
 from protlog.bias.goals import AGGREGATE, AGGREGATE_CLAUSES
 from protlog.bias.implied import with_plain_target
-from protlog.bias.models import keyed_bias
+from protlog.bias.models import MODEL, keyed_bias
 from protlog.bias.reader import Bias
 from protlog.bias.target import Target
 from protlog.engine.database import Database
@@ -20,7 +20,7 @@ from protlog.kb.files import FilePath
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import Labels, group_labels, having_facts, target_predicate
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Compound, Term, Var, plain_text
+from protlog.kb.terms import Compound, Term, Var, compound, plain_text
 
 
 @dataclass
@@ -152,7 +152,10 @@ def _target_pairs(bias: Bias, database: Database) -> list[tuple[Term, ...]]:
     target, kb = bias.target, database.kb
     if target.predicate in database.background:
         arguments = tuple(Var(f"Argument{n}") for n in range(target.predicate.arity))
-        pairs = database.answers(Compound(target.predicate.name, arguments), arguments)
+        goal = Compound(target.predicate.name, arguments)
+        if bias.has_models:  # whose clauses, with their cuts and negations, speak of one at a time
+            goal = compound(",", compound(MODEL.name, arguments[0]), goal)
+        pairs = database.answers(goal, arguments)
     else:
         pairs = list(kb.facts(target.predicate))
     if not pairs:

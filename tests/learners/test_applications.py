@@ -129,6 +129,24 @@ def test_a_fact_outside_the_models_holds_in_all(learn):
     assert learn(facts, "rmode((worn(-X), part(X))).")[0][0].startswith("pos 4")
 
 
+@pytest.mark.parametrize(
+    ("target", "clauses"),
+    [
+        ("", r"pos :- s(1). neg :- \+ pos."),
+        ("predict(t(-c)).", "t(pos) :- s(1), !. t(neg)."),
+    ],
+)
+def test_a_target_that_clauses_define_is_asked_of_one_model_at_a_time(learn, target, clauses):
+    facts = models(*["s(1). p(a).", "s(0). p(b)."] * 2)
+    assert learn(facts, target + " rmode(p(#)).", clauses)[0] == ["pos 2 :- p(V0, a)", "neg 2 :-"]
+
+
+def test_an_aggregates_result_may_be_an_open_constant(learn):
+    facts = models(*["pos. p(a).", "neg. p(a). p(b)."] * 2)
+    rules, _ = learn(facts, "rmode(aggregate(count, p(_), _, #)).")
+    assert rules == ["pos 2 :- aggregate(count, p(V0, V1), V2, 1)", "neg 2 :-"]
+
+
 def test_blocks_whose_facts_hold_their_id_are_in_key_format(learn):
     facts = models(*(f"t(m{n}, {'ab'[n % 2]}). p(m{n}, {n % 2})." for n in range(4)))
     assert learn(facts, "predict(t(+k, -c)). rmode(p(+K, #)).")[0] == ["a 2 :- p(V0, 0)", "b 2 :-"]
@@ -194,7 +212,7 @@ def test_examples_with_several_keys_are_listed_through_the_targets_clauses(learn
 
 def test_clauses_among_the_facts_are_background(learn, write, tmp_path):
     facts = """t(K, C) :- s(K, C). s(a, y). s(b, y). s(c, n). s(d, n). w(a, 9). w(c, 1). big(b).
-        big(K) :- w(K, W), \\+ W =< 5, w(K, _), W \\== "it's"."""
+        big(K) :- (w(K, W), \\+ W =< 5), w(K, _), W \\== "it's"."""
     bias = "predict(t(+k, -c)). rmode(big(+K))."
     rules, text = learn(facts, bias)
     assert rules == ["y 2 :- big(V0)", "n 2 :-"]

@@ -50,6 +50,13 @@ _BORROWED = """\
 % records of the next two rules are those of the genomes that come with protlog.
 """
 
+_COMMON = """\
+% With no evidence, a class that most labelled proteins have is scored, but too low for a call.
+rule(candidate(Class), common, P, Class, 0.3) :-
+    \\+ candidates(P, _),
+    class_prior(Class, Share), Share > 0.5.
+"""
+
 BASELINES = {
     "best-hit": ("1.0", "top_hit(P, Hit, _),\n    homolog(P, Class, Hit, _, _, _)"),
     "diamond-score": ("Vote", "homolog_vote(P, Class, Vote)"),
@@ -103,11 +110,12 @@ def learn(
     borrows = cases.close_share < _LEAST_CLOSE_SHARE and has_sequences and tests_orthologs(bias)
     borrowed = ORTHOLOG_RECORDS if borrows else {}
     log.info(f"Growing a tree on {len(cases.true)} cases of a protein and a candidate class")
-    grower = Grower(bias, database, cases, most_rules - len(borrowed))
+    rules = [_COMMON] if max(_priors(library)) > 0.5 else []
+    grower = Grower(bias, database, cases, max(most_rules - len(borrowed) - len(rules), 1))
     leaves = grower.leaves(np.ones(len(cases.true), dtype=bool))
     confidences, threshold, precise = calibrate(leaves, grower, cases, library, random)
 
-    rules = [_BORROWED] if borrows else []
+    rules += [_BORROWED] if borrows else []
     for number, (goal, (right, seen)) in enumerate(borrowed.items(), 1):
         support = record_text(right, seen, round(right / seen, 3))
         rules.append(f"rule(candidate(Class), o{number}, P, Class, {support}) :-\n    {goal}.\n")

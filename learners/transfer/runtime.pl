@@ -4,7 +4,7 @@ own_opinion(_, P, [Verdicts], Scores) :-
     require_compared(P),
     (   candidates(P, Classes)
     ->  true
-    ;   Classes = []
+    ;   findall(Class, ( class_prior(Class, Share), Share > 0.5 ), Classes)
     ),
     findall(Verdict,
             ( lists:member(Class, Classes), tree_verdict(P, candidate(Class), Verdict) ),

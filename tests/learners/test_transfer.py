@@ -122,6 +122,17 @@ def test_a_bias_may_add_a_test_with_its_own_words(write):
         TransferClassifier(bias=cheat).fit(kb)
 
 
+def test_with_no_evidence_the_commonest_class_is_scored_but_not_called():
+    kb, stranger = families("a", "b"), KnowledgeBase()
+    model = TransferClassifier(engine="embedded").fit(
+        kb, [["x", "x", "y"][n % 3] for n in range(60)]
+    )
+    stranger.add("protein", ["p"])
+    stranger.add("sequence", ["p"], [RESIDUES * 3])
+    assert model.predict_proba(stranger).loc["p"].to_dict() == {"x": 0.3, "y": 0}
+    assert "by rule common" in model.explain(stranger, "p").text
+
+
 def test_the_baselines():
     kb, new = families("a", "b", count=2), families("d", count=2)
     del kb.relations["class", 2]

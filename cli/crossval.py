@@ -17,9 +17,12 @@ from protlog.kb.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from protlog.bias.target import Target
     from protlog.evaluation.crossval import CrossValidation
+    from protlog.learners.estimator import RuleClassifier
 
-_ABOUT_THE_TASK = ("target", "exclude_classes", "require", "random_state", "trust", "time_limit")
+_ABOUT_THE_TASK = ("exclude_classes", "require", "random_state", "trust", "time_limit")
+_WHERE_TAKEN = ("background", "engine", "threads")
 
 Plot = Annotated[
     Path | None,
@@ -119,10 +122,9 @@ def crossval(
         chosen | options.named_settings(settings),
     )
     estimator = make_learner(learner, **chosen)
-    shared = {name: chosen[name] for name in _ABOUT_THE_TASK if name in chosen}
-    rivals = {name: make_learner(name, **shared) for name in against or () if name != learner}
     with estimator.task(kb) as task:
         labels, goal = task.labels, task.bias.target
+    rivals = {name: _rival(name, chosen, goal) for name in against or () if name != learner}
     quieten_fits()
 
     linked = linked_groups(kb, labels, read_groups(groups, kb, labels) if groups else ())
@@ -170,6 +172,23 @@ def crossval(
         from protlog.report.sweep import plot_sweep
 
         plot_sweep(swept[(swept["fold"] == POOLED) != by_file], plot)
+
+
+def _rival(name: str, chosen: dict[str, Any], goal: Target) -> RuleClassifier:
+    """It gets the same target and the same search as the learner that it is compared with."""
+    from protlog.kb.contract import CLASS
+    from protlog.learners.registry import make_learner
+
+    if (goal.predicate.arity, goal.key_position) != (2, 0):
+        raise InputError(
+            f"--against needs a target of a protein and its class, not {goal.predicate}. "
+            "Leave it out, or state the labels as class/2."
+        )
+    target = chosen["target"] or (None if goal.predicate == CLASS else goal.predicate.name)
+    rival = make_learner(name, target=target, **{each: chosen[each] for each in _ABOUT_THE_TASK})
+    taken = rival.get_params().keys() & _WHERE_TAKEN
+    rival.set_params(**{each: chosen[each] for each in taken if chosen.get(each)})
+    return rival
 
 
 def check_plot(path: Path | None) -> None:

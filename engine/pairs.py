@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from protlog.engine.session import Session
 from protlog.kb.errors import InputError
-from protlog.kb.terms import Predicate, Term, Var, compound
+from protlog.kb.terms import Predicate, Term, Var, compound, plain_text
 
 if TYPE_CHECKING:
     from protlog.kb.search.engines import Engine
@@ -27,7 +27,16 @@ _PROTOTYPE = re.compile(r"^prototype\w*\(.*\)\.$", re.MULTILINE)
 
 def without_prototypes(rules: str) -> str:
     """A model's text with its lines in place, for checks that need no data."""
-    return _PROTOTYPE.sub("", rules) if "\npair_evidence(" in rules else rules
+    program, start, data = rules.partition("\npair_evidence(")
+    return program + start + _PROTOTYPE.sub("", data)
+
+
+def name_taken(predicate: Predicate, *place: Any) -> InputError:
+    return InputError(
+        f"protlog makes {predicate} itself for these rules, and yours would be lost. "
+        "Give yours another name.",
+        *place,
+    )
 
 
 class Search(NamedTuple):
@@ -82,6 +91,7 @@ class PairEvidence(NamedTuple):
         methods = entry_points(group="protlog.pair_evidence")
         if self.method not in methods.names:
             raise InputError(f"these rules need the method {self.method}. Upgrade protlog.")
+        self._refuse_namesakes(session)
         inputs = Inputs(examples, search, self.predicates, session, store)
         made: KnowledgeBase = methods[self.method].load()(inputs)
         made.add(COMPARED.name, examples, [self.digest] * len(examples))
@@ -89,3 +99,17 @@ class PairEvidence(NamedTuple):
         blocks = (block for each in made.relations for block in made.clauses(each))
         session.load_text(blocks, "the pair evidence", "facts")
         return made
+
+    def _refuse_namesakes(self, session: Session) -> None:
+        """Only what was saved from a comparison may be replaced."""
+        session.declare(self.predicates)
+        protein, digest = Var("P"), Var("Digest")
+        compared = compound(COMPARED.name, protein, digest)
+        digests = set(session.solutions(digest, compared))
+        if any(len(plain_text(each)) != len(plain_text(self.digest)) for each in digests):
+            raise name_taken(COMPARED)
+        for each in self.predicates:
+            head = compound(each.name, protein, *(Var(f"A{n}") for n in range(1, each.arity)))
+            own = compound(",", compound("clause", head, Var("Body")), compound("\\+", compared))
+            if session.solutions("found", compound("once", own)):
+                raise name_taken(each)

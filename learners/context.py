@@ -51,14 +51,24 @@ class Context:
     known_example: str = _PROTEINS
 
 
-def context_of(task: Task, literals: Iterable[Compound], sources: Sequence[FilePath]) -> Context:
-    """`literals` are those that the rules use, and `sources` the files that were learned from."""
+def context_of(
+    task: Task,
+    literals: Iterable[Compound],
+    sources: Sequence[FilePath],
+    offered: Iterable[Predicate] = (),
+) -> Context:
+    """`literals` are those that the rules use, and `sources` the files that were learned from.
+
+    Of the predicates that rules files define, a bias may read those `offered`.
+    """
     database, used = task.database, set(literals)
     goals = {each for each in used if not database.is_stored(each)}
     if _WORDING.predicate in database.background:
         goals.add(_WORDING)
     reached = database.session.dependencies(goals).local | {each.predicate for each in used - goals}
-    for predicate in sorted(_OWN_PREDICATES & {*reached, *database.kb.relations}):
+    for predicate in sorted(
+        _OWN_PREDICATES.difference(offered) & {*reached, *database.kb.relations}
+    ):
         raise InputError(f"rules files define {predicate} themselves. Give yours another name.")
     known_example, example_sources = _known_example(task)
     needed = reached | example_sources

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from protlog.engine.pairs import Inputs, Search
+from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.search.engines import alignments
@@ -44,6 +45,11 @@ class Prototypes:
     def read(cls, inputs: Inputs) -> Prototypes:
         """From the data section of a running model."""
         rows = inputs.facts("prototype", 4)
+        if not rows:
+            raise InputError("these rules have lost their prototype/4 facts. Learn them again.")
+        for name, _, classes, _ in rows:
+            if not (isinstance(classes, tuple) and classes):
+                raise InputError(f"the prototype {name} needs a list of classes, such as ['G'].")
         return cls(
             [row[0] for row in rows],
             [row[1] for row in rows],

@@ -129,7 +129,9 @@ def _smoothing(shares: Shares) -> str:
 
 def _pair_data(pairs: Pairs) -> str:
     listed = tuple(each.as_term() for each in pairs.predicates)
-    needs = compound("pair_evidence", pairs.method, text_digest([pairs.data]), listed)
+    # Facts saved for a model with the same data may lack predicates that this one reads.
+    digest = text_digest([pairs.data, *map(str, pairs.predicates)])
+    needs = compound("pair_evidence", pairs.method, digest, listed)
     return f"{_REQUIRE_COMPARED}\n{_facts([needs])}\n{pairs.data}"
 
 

@@ -32,7 +32,8 @@ def annotate_shard(job: Job, facts: bytes) -> bytes:
     """The numbers of proteins with a class and in all, a newline, and this part of the output."""
     annotator = _annotator(job)
     session = annotator.session
-    session.call("session", "forget", tuple(each.as_term() for each in job.own))
+    made = annotator.pair_evidence.predicates if annotator.pair_evidence else ()
+    session.call("session", "forget", tuple(each.as_term() for each in {*job.own, *made}))
     with source_file() as path:
         path.write_bytes(facts)
         session.load_source(path, "", "facts")

@@ -6,6 +6,7 @@ from itertools import count
 from string import ascii_uppercase
 
 from protlog.kb.terms import Compound, Term, Var, substitute, term_text, variables
+from protlog.learners.clauses import own_locals
 from protlog.learners.transfer.tables import ARGUMENTS
 
 _KEYS = {Var("Key1"): Var("P"), Var("Key2"): Var("Class")}
@@ -33,7 +34,7 @@ _LOWER_BOUNDS = (">", ">=")
 
 
 def clause_text(name: str, body: Sequence[Compound], support: str) -> str:
-    goals = _readable(_tightest(_merged([substitute(each, _KEYS) for each in body])))
+    goals = _readable(_tightest(_merged([substitute(each, _KEYS) for each in own_locals(body)])))
     used = set(variables(tuple(goals)))
     head = f"rule(candidate(Class), {name}, {'P' if Var('P') in used else '_'}, Class, {support})"
     lines: list[str] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from numbers import Integral
 from typing import Any, Self
 
 from protlog.bias.reader import Bias, read_bias
@@ -83,8 +84,9 @@ class TransferClassifier(_PairClassifier):
         return self._open(kb, y, Bias(bias.file, background=bias.background), self.background)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        if isinstance(self.max_rules, str | float) or self.max_rules < 3:
-            raise InputError(f"max_rules must be a whole number from 3, not {self.max_rules}.")
+        for name, least in (("max_rules", 3), ("random_state", 0)):
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < least:
+                raise InputError(f"{name} must be a whole number from {least}, not {value}.")
         if self.precision is not None:
             checked_precision(self.precision, self.threshold)
         with self.task(self._facts(X), y) as task:
@@ -94,7 +96,7 @@ class TransferClassifier(_PairClassifier):
                 int(self.max_rules),
                 self.precision,
                 self._search,
-                self.random_state,
+                int(self.random_state),
             )
         return self._keep(model, task.labels.values())
 

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array, diags_array
 from protlog.engine.pairs import Inputs
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Term, plain_text
-from protlog.learners.prototypes import Prototypes
+from protlog.kb.terms import Term, compound, plain_text
+from protlog.learners.prototypes import Prototypes, sequences_of
 from protlog.learners.transfer.descriptors import Descriptors, Lookalikes, Pointers
 from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.homologs import Homologs
@@ -147,6 +147,8 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
         return [] if name in unread else inputs.facts(name, arity)
 
     proteins = Proteins.read(facts, inputs.examples, set(prototypes.genomes))
+    namesakes = _namesakes(inputs, prototypes, set(proteins.genomes))
+    proteins.genomes = [compound("other", g) if g in namesakes else g for g in proteins.genomes]
     library = Library.read(inputs, prototypes, any(proteins.domains) or any(proteins.terms))
     is_baseline = ("learner", "transfer") not in record  # those take hits as they come
     hits = find_hits(proteins, library.prototypes, inputs.search, not is_baseline)
@@ -170,3 +172,13 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     writer.finish()
     kb.add(CANDIDATES.name, judged, candidates)
     return kb
+
+
+def _namesakes(inputs: Inputs, prototypes: Prototypes, genomes: set[Term]) -> set[Term]:
+    """Genomes with the name of a training genome and none of its prototypes, as `protein.faa`."""
+    shared = genomes.intersection(prototypes.genomes) - {""}
+    if not shared:
+        return shared
+    stated = sequences_of(prototypes.ids, inputs.facts("sequence", 2))
+    sides = zip(prototypes.genomes, prototypes.sequences, stated, strict=True)
+    return shared - {genome for genome, theirs, ours in sides if ours == theirs}

@@ -20,21 +20,25 @@ from protlog.learners.context import Context, context_of
 from protlog.learners.model import Model, Pairs, RuleList
 from protlog.learners.prototypes import Prototypes
 from protlog.learners.task import Task, require_two_classes
-from protlog.learners.transfer.cases import Cases, make_cases
+from protlog.learners.transfer.cases import make_cases
 from protlog.learners.transfer.clauses import clause_text, record_text
 from protlog.learners.transfer.confidence import calibrate
 from protlog.learners.transfer.evidence import Comparison
 from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.library import Library
+from protlog.learners.transfer.own_tests import (
+    CLASS_PRIOR,
+    EVIDENCE,
+    read_by,
+    refuse_taken_names,
+    share_facts,
+)
 from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
 from protlog.learners.transfer.tables import CANDIDATES, PREDICATES
 from protlog.learners.transfer.tree import Grower, tests_orthologs
 
 log = logging.getLogger(__name__)
 
-CLASS_PRIOR = Predicate("class_prior", 2)
-
-_OWN = {*PREDICATES.values(), CANDIDATES, CLASS_PRIOR}
 _RUNTIME = Path(__file__).with_name("runtime.pl")
 _READ_AT_RUN_TIME = ("weak_hit_alone", "homolog", "domain_points", "term_points", "neighbour_vote")
 _MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree is grown on
@@ -80,10 +84,11 @@ def baseline(name: str, task: Task) -> Model:
 def checked(task: Task, bias: Bias) -> tuple[Bias, Database, frozenset[Predicate]]:
     """The bias, facts that are yet to get the evidence, and the predicates that the bias reads."""
     source, session = task.database.kb, task.database.session
-    relations = {each: rows for each, rows in source.relations.items() if each not in _OWN}
+    refuse_taken_names(task)
+    relations = {each: rows for each, rows in source.relations.items() if each not in EVIDENCE}
     database = Database(KnowledgeBase(source.symbols, relations), session)
-    session.declare([*_OWN, bias.target.predicate])
-    return check_bias(bias, database), database, _read_by(bias, database, task)
+    session.declare([*EVIDENCE, bias.target.predicate])
+    return check_bias(bias, database), database, read_by(bias, database, task)
 
 
 def learn(
@@ -104,7 +109,7 @@ def learn(
             "nothing to transfer. Give more proteins, or use --learner tilde."
         )
     kb.add(CLASS_PRIOR.name, library.classes, _priors(library))
-    _share_facts(kb, read - _OWN, cases)
+    share_facts(kb, read - EVIDENCE, cases)
 
     has_sequences = any(library.prototypes.sequences)
     borrows = cases.close_share < _LEAST_CLOSE_SHARE and has_sequences and tests_orthologs(bias)
@@ -128,13 +133,11 @@ def learn(
     )
 
     literals = {literal for leaf in leaves for literal in leaf.body}
-    literals = {each for each in literals if each.predicate != CLASS_PRIOR}
-    del kb.relations[CLASS_PRIOR]  # which the rules file states itself
-    context = context_of(replace(task, database=database), literals, ())
+    context = context_of(replace(task, database=database), literals, (), [CLASS_PRIOR])
     tested = [
         each for each in PREDICATES.values() if each in context.data or each.name in str(borrowed)
     ]
-    context.data -= _OWN
+    context.data -= EVIDENCE
     context.record += _optional_evidence(source, used)
     settings: dict[str, Term] = {"learner": "transfer", "seed": seed}
     if precision is not None:
@@ -174,16 +177,6 @@ def _has_facts(name: str, task: Task) -> bool:
     return any(each.name == name and each != task.bias.target.predicate for each in held)
 
 
-def _read_by(bias: Bias, database: Database, task: Task) -> frozenset[Predicate]:
-    read: frozenset[Predicate] = frozenset()
-    for goal, place in (pair for each in bias.conjunctions for pair in each.goals):
-        read |= database.session.dependencies([goal]).local
-        if (target := task.bias.target.predicate) in read:
-            message = f"this goal reads the target, {target}, which gives the answer. Remove it."
-            raise InputError(message, *place)
-    return read
-
-
 def _compared(
     task: Task, used: Sequence[str], search: Search, random: np.random.Generator
 ) -> tuple[Comparison, Numbers]:
@@ -211,16 +204,6 @@ def _compared(
     paralogs = own[genomes[own["query"]] == genomes[own["subject"]]]
     np.maximum.at(library.paralog_scores, paralogs["subject"], paralogs["bitscore"].round())
     return Comparison(library, proteins, hits), rows
-
-
-def _share_facts(kb: KnowledgeBase, predicates: Iterable[Predicate], cases: Cases) -> None:
-    """Give a protein's own facts to each of its views, for the tests that a user's bias adds."""
-    from pandas import DataFrame
-
-    aliases = DataFrame(cases.aliases, columns=[0, "alias"])
-    for predicate in (each for each in predicates if each.arity):
-        rows = DataFrame(kb.rows(predicate)).merge(aliases, on=0)
-        kb.add_rows(predicate, rows[["alias", *range(1, predicate.arity)]].to_numpy(np.int32))
 
 
 def _optional_evidence(kb: KnowledgeBase, used: Sequence[str]) -> list[tuple[Term, Term]]:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from protlog.kb.errors import InputError
 from protlog.kb.terms import Term
 from protlog.learners.prototypes import sequences_of
 
@@ -45,6 +46,9 @@ class Proteins:
         """
         genome_of = {fact[0]: fact[1] for fact in facts("genome", 2)}
         genes, own = facts("gene", 4), {genome_of.get(each, "") for each in examples}
+        for protein, _, rank, _ in genes:
+            if not isinstance(rank, int | float):
+                raise InputError(f"gene/4 gives {protein} the rank {rank!r}. It must be a number.")
         ids = list(dict.fromkeys(examples))
         if genes or len(own.union(others)) > 1:
             mates = (each for (each,) in facts("protein", 1) if genome_of.get(each, "") in own)

@@ -1,6 +1,7 @@
 % Each class that some evidence points to is judged by the first rule that holds for it. A class is
 % never surer than its parents, so a call falls back to a parent where the subclass is in doubt.
-own_opinion(_, P, [Verdicts], Scores) :-
+own_opinion(Learner, P, [Verdicts], Scores) :-
+    Learner \== curated,
     require_compared(P),
     (   candidates(P, Classes)
     ->  true

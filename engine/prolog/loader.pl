@@ -4,6 +4,7 @@
             load_quoted/3               % +Session, +Quoted, -Done
           ]).
 :- autoload(library(error), [instantiation_error/1]).
+:- autoload(library(listing), [portray_clause/1]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module(jobs, [working_on/1]).
@@ -121,7 +122,8 @@ quote_clause((Head :- Body), _, Session, _, _) :-
         functor(Head, Name, Arity),
         Name/Arity \== class/2,
         ( source_clause(Session, Name/Arity, _, _, _) ; declared(Session, _, Name/Arity) ),
-        \+ ( source_clause(Session, Name/Arity, _, Known, _), Known =@= (Head :- Body) )
+        portrayed((Head :- Body), Text),
+        \+ ( source_clause(Session, Name/Arity, _, Known, _), portrayed(Known, Text) )
     ->  problem('the rules use ~q, and were learned without this clause of it. \c
                  Learn again, or add the clause to the rules file.', [Name/Arity])
     ;   true
@@ -130,6 +132,10 @@ quote_clause(Clause, Names, Session, Name, Line) :-
     format(atom(Text), '~W', [Clause, [quoted(true), ignore_ops(true), variable_names(Names)]]),
     atom_string(File, Name),
     assertz(Session:quoted_clause(File, Line, Text)).
+
+% As in a rules file, where brackets round a conjunction are gone.
+portrayed(Clause, Text) :-
+    with_output_to(string(Text), portray_clause(Clause)).
 
 %!  load_quoted(+Session, +Quoted, -Done) is det.
 %

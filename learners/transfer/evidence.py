@@ -26,7 +26,7 @@ FOLDS = 10
 KINDS = ("domain", "term", "neighbour", "ortholog")
 """The evidence that a protein can go without. There are always its homologs."""
 
-_MOST_CANDIDATES = 250
+_MOST_CANDIDATES = 2000
 _BATCH = 1000
 _CLEAR_EVALUE = 1e-4  # at the search's own limit, a genome of random sequences has a few hits
 # The least that the last argument of some piece of evidence must be, to make a class a candidate.
@@ -157,7 +157,9 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     wanted -= {"weak_hit_alone"} if is_baseline else set()
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
     positions = comparison.positions[: len(set(inputs.examples))]
-    tenths = np.array([crc32(plain_text(each).encode()) % FOLDS for each in library.prototypes.ids])
+    # By sequence, so that twins under other ids are hidden together.
+    texts = zip(prototypes.sequences, map(plain_text, prototypes.ids), strict=True)
+    tenths = np.array([crc32((residues or name).encode()) % FOLDS for residues, name in texts])
     folds = np.append(tenths, -1)[positions]
     judged, candidates = [], []
     for fold in np.unique(folds):

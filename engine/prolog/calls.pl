@@ -78,27 +78,41 @@ set_threshold(Session, Threshold, done) :-
 %   earlier one, and then get the number of places back to it instead.
 
 prediction_rows(Session, Examples, Rows) :-
-    (   unedited(Session, predict/3),
-        unedited(Session, score/3)
-    ->  trie_new(Seen)
-    ;   Seen = none
-    ),
-    findall(Own, ( each_item(Examples, Index, P), own_rows(Session, Seen, Index, P, Own) ), Rows),
+    trie_new(Seen),
+    deciding_goal(Session, P, Decider, Goal),
+    findall(Own,
+            ( each_item(Examples, Index, P),
+              own_rows(Session, Seen, Index, P, Decider-Goal, Own)
+            ),
+            Rows),
     working_on(paused).
 
-own_rows(Session, Seen, Index, P, Back) :-
-    Seen \== none,
+% The rows of P depend on nothing but the Decider that Goal finds.
+deciding_goal(Session, P, Decider, Goal) :-
+    (   \+ ( unedited(Session, predict/3), unedited(Session, score/3) )
+    ->  Goal = fail
+    ;   unedited(Session, opinions/2),
+        unedited(Session, opinions_of/3),
+        unedited(Session, tree_verdict/3),
+        \+ clause(Session:rule(curated, _, _, _, _), _),
+        \+ clause(Session:own_opinion(_, _, _, _), _),
+        findall(Name-Trees, Session:learner(Name, Trees), [tilde-Trees])
+    ->  Goal = verdicts_from(Trees, P, Decider)
+    ;   Goal = opinions(P, Decider)
+    ).
+
+own_rows(Session, Seen, Index, P, Decider-Goal, Back) :-
     once(Session:to_judge(P)),
-    once(Session:opinions(P, Opinions)),
-    term_size(Opinions, Cells),
+    once(Session:Goal),
+    term_size(Decider, Cells),
     Cells < 500,                        % larger ones are seldom repeated
-    (   trie_lookup(Seen, Opinions, Earlier)
+    (   trie_lookup(Seen, Decider, Earlier)
     ->  !,
         Back is Index - Earlier
-    ;   trie_insert(Seen, Opinions, Index),
+    ;   trie_insert(Seen, Decider, Index),
         fail
     ).
-own_rows(Session, _, _, P, Rows) :-
+own_rows(Session, _, _, P, _, Rows) :-
     findall(Row, prediction_row(Session, P, [_|Row]), Rows).
 
 %!  prediction_row(+Session, +P, -Row) is multi.

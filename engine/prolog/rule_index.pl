@@ -17,8 +17,7 @@ that it needs, and a protein's own facts say which rules are worth trying.
 %!  index_rules(+Session, -Done) is det.
 %
 %   Afterwards rule/5 gives the same answers in the same order, and each thread remembers its last
-%   answer of opinions/2, which one row of predictions asks for several times, and the scores of
-%   each combination of leaves.
+%   answer of opinions/2, which one row of predictions asks for several times.
 
 index_rules(Session, done) :-
     findall(rule(Tree, Id, P, Outcome, Support)-Body,
@@ -38,12 +37,7 @@ index_rules(Session, done) :-
     ;   true
     ),
     wrap_predicate(Session:opinions(Example, Opinions), protlog, Compute,
-                   protlog_rule_index:remembered(Example, Opinions, Compute)),
-    (   local_predicate(Session, verdict_scores(_, _))
-    ->  wrap_predicate(Session:verdict_scores(Levels, Scores), protlog, Score,
-                       protlog_rule_index:scored_once(Levels, Scores, Score))
-    ;   true
-    ).
+                   protlog_rule_index:remembered(Example, Opinions, Compute)).
 
 % A cut would no longer reach the rules after it.
 movable(rule(Tree, _, _, _, _)-Body) :-
@@ -106,7 +100,7 @@ drawer(Session, Index, Key, Name/Arity, Drawer) :-
         assertz(Index:(probe(Key, P, Number) :- Session:Fact, Filed))
     ).
 
-:- public indexed/3, remembered/3, scored_once/3.
+:- public indexed/3, remembered/3.
 
 indexed(Index, Head, Scan) :-
     Head = rule(Tree, _, P, _, _),
@@ -145,15 +139,3 @@ remembered(P, Opinions, _) :-
 remembered(P, Opinions, Compute) :-
     once(Compute),
     nb_setval(protlog_opinions, P-Opinions).
-
-scored_once(Levels, Scores, Compute) :-
-    (   nb_current(protlog_scores, Known)
-    ->  true
-    ;   trie_new(Known),
-        nb_setval(protlog_scores, Known)
-    ),
-    (   trie_lookup(Known, Levels, Earlier)
-    ->  Scores = Earlier
-    ;   once(Compute),
-        trie_insert(Known, Levels, Scores)
-    ).

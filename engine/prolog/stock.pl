@@ -22,6 +22,29 @@ stock(score/3,
       [ (score(P, Class, Sure) :- to_judge(P), opinions(P, Opinions),
                                   deciding_opinion(Opinions, opinion(_, _, Scores)),
                                   lists:member(scored(Class, Sure, _), Scores)) ]).
+% With one learner and no curated rule, these learn of it only through verdicts_from/3.
+stock(opinions/2,
+      [ (opinions(P, Opinions) :-
+            (   tree_verdict(P, curated, _)
+            ->  Learners = [curated-[curated]]
+            ;   findall(Name-Trees, learner(Name, Trees), Learners)
+            ),
+            opinions_of(Learners, P, Opinions)) ]).
+stock(opinions_of/3,
+      [ (opinions_of([Name-Trees|Learners], P, [Opinion|Later]) :-
+            Opinion = opinion(Name, Levels, Scores),
+            (   own_opinion(Name, P, Levels, Scores)
+            ->  true
+            ;   verdicts_from(Trees, P, Levels),
+                ( Name == hmc -> vote_scores(Levels, Scores) ; verdict_scores(Levels, Scores) )
+            ),
+            (   ( Learners == [] ; makes_call(Opinion) )
+            ->  Later = []
+            ;   opinions_of(Learners, P, Later)
+            )) ]).
+stock(tree_verdict/3,
+      [ (tree_verdict(P, Tree, verdict(Tree, Rule, Outcome, Support)) :-
+            once(rule(Tree, Rule, P, Outcome, Support))) ]).
 % Given a protein, these ask about no other. Given none, they list protein/1 in order.
 stock(known_example/1, [(known_example(P) :- protein(P))]).
 stock(to_judge/1,

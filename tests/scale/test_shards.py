@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from protlog.bias.reader import read_bias
-from protlog.engine import shards, workers
+from protlog.engine import bridge, shards, workers
 from protlog.engine.facts import load_facts
 from protlog.engine.locality import plan_shards
 from protlog.engine.rules import NO_FACTS, Annotator
@@ -119,6 +119,24 @@ def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sh
         files = [facts / "kb.parquet", write("more.pl", more)]
         assert sharded(rules, files, Sharding(1, 2)) == whole(rules, files)
     assert cuts == [4, 4, 3, 1]
+
+
+def test_rules_as_they_are_written_today_get_every_shortcut(toy):
+    with Annotator(toy / "rules.pl", NO_FACTS) as annotator:
+        assert plan_shards(annotator.session)
+        for name in ("predict/3", "score/3", "opinions/2", "opinions_of/3", "tree_verdict/3"):
+            goal = f"protlog_stock:unedited({annotator.session.name}, {name}), Found = yes"
+            assert bridge._ask(goal), name
+
+
+def test_proteins_in_one_leaf_differ_where_an_edit_tells_them_apart(facts, edited):
+    rules = edited("score('P1', '2', 1.0).")
+    with Annotator(rules, facts / "kb.pl") as annotator:
+        plain = {row for row in annotator.rows() if row.protein != "P1"}
+        assert annotator.for_each(["P2", "P2"], "calls", "prediction_rows")[1] != 1
+    with Annotator(RULES, facts / "kb.pl") as annotator:
+        assert plain == {row for row in annotator.rows() if row.protein != "P1"}
+        assert annotator.for_each(["P2", "P2"], "calls", "prediction_rows")[1] == 1
 
 
 def test_an_ontology_that_every_genome_repeats_is_held_once(facts):

@@ -32,11 +32,14 @@ def run() -> None:
 
         report("--help")
         report("demo -o .", runs=2)
-        report("learn b_subtilis.pl l_innocua.pl h_pylori.pl")
         report("bias check default l_lactis.pl")
-        report("annotate rules.pl l_lactis.pl", goal=_ALL_CALLS)
-        report("explain rules.pl l_lactis.pl L0002")
-        report("query rules.pl l_lactis.pl --goal", _ONE_CALL, goal=f"forall({_ONE_CALL}, true)")
+        for learner, rules in (("transfer", "rules.pl"), ("tilde", "tilde.pl")):
+            report(f"learn b_subtilis.pl l_innocua.pl h_pylori.pl --learner {learner}", runs=2)
+            report(f"annotate {rules} l_lactis.pl", goal=_ALL_CALLS)
+            report(f"explain {rules} l_lactis.pl L0002")
+            report(
+                f"query {rules} l_lactis.pl --goal", _ONE_CALL, goal=f"forall({_ONE_CALL}, true)"
+            )
         report("evaluate l_lactis.tsv l_lactis.pl")
         if path := public_data("cog63/cog63.pl.xz"):
             Path(folder, "cog63.pl").write_bytes(lzma.decompress(path.read_bytes()))

@@ -19,7 +19,7 @@ demo: setup
 
 test: setup
 	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/prolog/all.pl
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The link lets mypy see the root folders under the name they are installed as.
 lint: $(INSTALLED)

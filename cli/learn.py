@@ -73,4 +73,4 @@ def learn(
     with writing(output) as out:
         out.write(text)
     rules, examples = text.count("\nrule("), dict(model.context.record)["examples"]
-    log.info(f"Learned {rules} rules from {examples} examples, with {learner}.")
+    log.info(f"Learned {rules} rules from {examples} examples.")

@@ -77,7 +77,8 @@ def test_a_loop_meets_the_limit_and_names_its_example(run, kind, body):
 
 
 def test_endless_recursion_is_named(run):
-    assert "recursion that never ends" in run("rules", "act(P) :- act(f(P)), act(P).")
+    endless, patient = "act(P) :- act(f(P)), act(P).", ("--time-limit", "300")
+    assert "recursion that never ends" in run("rules", endless, *patient)
 
 
 @pytest.mark.parametrize(

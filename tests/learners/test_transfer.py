@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from made_genomes import families
+from made_genomes import RESIDUES, families
 
 from protlog.engine.facts import load_facts
 from protlog.engine.rules import Annotator

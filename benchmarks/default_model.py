@@ -60,7 +60,7 @@ def _time(genome: KnowledgeBase, prototypes: list[str]) -> None:
     with TemporaryDirectory() as folder:
         fasta = Path(folder, "proteins.faa")
         fasta.write_text("".join(f">{name}\n{each}\n" for name, each in sequences.items()))
-        for engine in {Engine.best_installed(), Engine.EMBEDDED}:
+        for engine in dict.fromkeys([Engine.best_installed(), Engine.EMBEDDED]):
             searches, commands = [], []
             for attempt in range(3):
                 os.environ["PROTLOG_CACHE"] = f"{folder}/search-{engine}-{attempt}"

@@ -163,7 +163,7 @@ def parse_bias(text: str, file: str = "bias") -> Bias:
     # A root refers to the target and the types, so it is read last.
     for statement in sorted(statements, key=lambda each: each.head == "root"):
         name = statement.head
-        is_data = name in called or (is_aleph and name not in ALEPH_DIRECTIVES)
+        is_data = name in called or name == "wording" or (is_aleph and name not in ALEPH_DIRECTIVES)
         if statement.is_clause or (is_data and name not in _FORMS):
             pieces.append(statement.span)
         elif statement.problem:

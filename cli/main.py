@@ -1,6 +1,7 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
 import faulthandler
+import gc
 import io
 import logging
 import os
@@ -74,6 +75,7 @@ def _terminate(number: int, _: object) -> None:
 
 
 def run() -> None:
+    gc.set_threshold(100_000)  # facts are many small objects, and seldom garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     log = logging.getLogger("protlog")

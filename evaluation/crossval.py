@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, Protocol, Self
 
@@ -21,6 +21,7 @@ from protlog.evaluation.measures import (
     text_hierarchy,
 )
 from protlog.evaluation.ranking import Ranking, ranking_scores
+from protlog.evaluation.trust import Trust
 from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
@@ -96,16 +97,25 @@ class CrossValidation:
             hidden = without_labels(kb, target, {each: labels[each] for each in fold.test})
             self.trials.append(Trial(estimator, hidden, labels, fold))
         self._true = _first_of(trial.true for trial in self.trials)
-        *self.per_fold, self.pooled = self._judge([trial.predictions for trial in self.trials])
+        *self.per_fold, pooled = self._judge([trial.predictions for trial in self.trials])
+        calls = self._first_rows([trial.predictions for trial in self.trials])
+        self.pooled = replace(
+            pooled, trust=Trust.of(calls, self._true, set(map(str, self._true)), self._hierarchy)
+        )
 
     @cached_property
     def ranking(self) -> Ranking:
         """How well the scores of all folds together rank the true classes."""
-        owner = _first_of(dict.fromkeys(each.true, each.fold.name) for each in self.trials)
-        scores = pd.concat(
-            each.scores[each.scores["protein"].map(owner) == each.fold.name] for each in self.trials
-        )
+        scores = self._first_rows([trial.scores for trial in self.trials])
         return ranking_scores(scores, self._true, self._hierarchy)
+
+    def _first_rows(self, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+        """Each example's rows in the table of the first fold that judges it."""
+        owner = _first_of(dict.fromkeys(each.true, each.fold.name) for each in self.trials)
+        return pd.concat(
+            table[table["protein"].map(owner) == trial.fold.name]
+            for trial, table in zip(self.trials, tables, strict=True)
+        )
 
     def folds(self) -> pd.DataFrame:
         """A row of every measure for each fold."""

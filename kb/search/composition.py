@@ -1,7 +1,7 @@
 """E-values that allow for biased composition, after Schäffer et al. (2001).
 
-Two proteins that are rich in the same residues score high by chance. DIAMOND corrects for that
-itself; the embedded search does not.
+Two proteins that are rich in the same residues score high by chance. The embedded search makes no
+allowance for that, and DIAMOND's is too small for the weakest hits.
 """
 
 from collections.abc import Sequence
@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protlog.kb.search.alignments import Alignments
+from protlog.kb.search.engines import Engine
 from protlog.kb.search.residues import SCORES, SPACE, pack
 
 _USUAL_LAMBDA = 0.3176  # of BLOSUM62 without gaps
 # Gaps make a biased pair's scores grow faster than its ungapped lambda says.
 _GAPPED_POWER = 1.2
-_BEYOND_DOUBT = 1e-30
+_BEYOND_DOUBT = {Engine.EMBEDDED: 1e-30, Engine.DIAMOND: 1e-6}
 
 
 def corrected_evalues(
-    hits: Alignments, queries: Sequence[str], subjects: Sequence[str]
+    hits: Alignments, queries: Sequence[str], subjects: Sequence[str], engine: Engine
 ) -> NDArray[np.float64]:
-    evalues, doubtful = hits["evalue"].copy(), hits["evalue"] > _BEYOND_DOUBT
+    evalues, doubtful = hits["evalue"].copy(), hits["evalue"] > _BEYOND_DOUBT[engine]
     ours, theirs = (
         _frequencies(side)[hits[name][doubtful]]
         for name, side in (("query", queries), ("subject", subjects))

@@ -10,16 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from protlog.engine.pairs import Inputs
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Term, compound, plain_text
-from protlog.learners.prototypes import Prototypes, sequences_of
+from protlog.kb.terms import Term, plain_text
 from protlog.learners.transfer.descriptors import Descriptors, Lookalikes, Pointers
-from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.homologs import Homologs
 from protlog.learners.transfer.library import Library
-from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
+from protlog.learners.transfer.proteins import Numbers, Proteins
 from protlog.learners.transfer.tables import CANDIDATES, Table, Writer, divided, firsts, ranks
 
 FOLDS = 10
@@ -136,27 +133,15 @@ def _on_candidates(tables: list[Table], class_count: int) -> Batch:
     return Batch(keys // class_count, keys % class_count, kept)
 
 
-def pair_evidence(inputs: Inputs) -> KnowledgeBase:
-    """The facts that a model's rules read. A prototype is judged without its tenth of them."""
-    prototypes = Prototypes.read(inputs)
-    record = inputs.facts("learned_with", 2)
-    used = (value for name, value in record if name == "optional_evidence")
-    unread = {*DESCRIPTORS, "gene"}.difference(used)
-
-    def facts(name: str, arity: int) -> list[tuple[Term, ...]]:
-        return [] if name in unread else inputs.facts(name, arity)
-
-    proteins = Proteins.read(facts, inputs.examples, set(prototypes.genomes))
-    namesakes = _namesakes(inputs, prototypes, set(proteins.genomes))
-    proteins.genomes = [compound("other", g) if g in namesakes else g for g in proteins.genomes]
-    library = Library.read(inputs, prototypes, any(proteins.domains) or any(proteins.terms))
-    is_baseline = ("learner", "transfer") not in record  # those take hits as they come
-    hits = find_hits(proteins, library.prototypes, inputs.search, not is_baseline)
+def evidence_facts(
+    library: Library, proteins: Proteins, hits: Alignments, count: int, wanted: set[str]
+) -> KnowledgeBase:
+    """On the first `count` proteins. A prototype is judged without its tenth of them."""
+    prototypes = library.prototypes
     comparison = Comparison(library, proteins, hits)
-    kb, wanted = KnowledgeBase(), {each.name for each in inputs.predicates}
-    wanted -= {"weak_hit_alone"} if is_baseline else set()
+    kb = KnowledgeBase()
     writer, codes = comparison.writer(kb), kb.symbols.encode(proteins.ids)
-    positions = comparison.positions[: len(set(inputs.examples))]
+    positions = comparison.positions[:count]
     # By sequence, so that twins under other ids are hidden together.
     texts = zip(prototypes.sequences, map(plain_text, prototypes.ids), strict=True)
     tenths = np.array([crc32((residues or name).encode()) % FOLDS for residues, name in texts])
@@ -174,13 +159,3 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     writer.finish()
     kb.add(CANDIDATES.name, judged, candidates)
     return kb
-
-
-def _namesakes(inputs: Inputs, prototypes: Prototypes, genomes: set[Term]) -> set[Term]:
-    """Genomes with the name of a training genome and none of its prototypes, as `protein.faa`."""
-    shared = genomes.intersection(prototypes.genomes) - {""}
-    if not shared:
-        return shared
-    stated = sequences_of(prototypes.ids, inputs.facts("sequence", 2))
-    sides = zip(prototypes.genomes, prototypes.sequences, stated, strict=True)
-    return shared - {genome for genome, theirs, ours in sides if ours == theirs}

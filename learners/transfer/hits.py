@@ -4,6 +4,7 @@ import numpy as np
 
 from protlog.engine.pairs import Search
 from protlog.kb.search.alignments import Alignments
+from protlog.kb.search.composition import corrected_evalues
 from protlog.kb.search.engines import Engine, searchable
 from protlog.kb.terms import plain_text
 from protlog.learners.prototypes import Prototypes, search_prototypes
@@ -23,9 +24,7 @@ def find_hits(
         for side in (proteins, prototypes)
     )
     hits = search_prototypes(ours, theirs, search, wanted)
-    engine = search.engine or Engine.best_installed()
-    if allow_for_composition and len(hits) and engine is Engine.EMBEDDED:
-        from protlog.kb.search.composition import corrected_evalues
-
-        hits["evalue"] = corrected_evalues(hits, ours, theirs)
+    if allow_for_composition and len(hits):
+        engine = search.engine or Engine.best_installed()
+        hits["evalue"] = corrected_evalues(hits, ours, theirs, engine)
     return hits[np.argsort(hits["query"], kind="stable")]

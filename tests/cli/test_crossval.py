@@ -50,7 +50,7 @@ def test_by_file_is_learn_annotate_and_evaluate(demo, tmp_path):
 
 def test_families_are_kept_together_by_a_table_or_by_their_sequences(families, tmp_path):
     def recall(twins, *options):
-        arguments = families(twins), "--minimal-cases", 1, "--json", *options
+        arguments = families(twins), "--learner", "tilde", "--minimal-cases", 1, "--json", *options
         return json.loads(run("crossval", *arguments))["hR"]
 
     assert recall(False) > 0.9

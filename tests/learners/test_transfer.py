@@ -92,7 +92,7 @@ def test_a_bias_may_add_a_test_with_its_own_words(write):
     head = "predict(has(+protein, +class, -answer)).\ntyped_language(yes).\n"
     hinted = """type(hinted(protein, class)). rmode(hinted(+P, +C)).
         hinted(P, C) :- hint(P, C).
-        wording(hinted(_, C), ['a colleague suggests', C]) :- true."""
+        wording(hinted(_, C), ['a colleague suggests', C])."""
     bias = write("my.s", head + hinted)
     assert default_learner(kb, bias) == "transfer" and default_learner(kb, "default") == "tilde"
     model = TransferClassifier(bias=bias, engine="embedded").fit(kb)

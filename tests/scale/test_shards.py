@@ -213,8 +213,10 @@ def after_shards(monkeypatch, count, action):
 def test_a_killed_worker_ends_the_run_and_the_next_goes_on(
     facts, sharded, monkeypatch, empty_cache, tmp_path, caplog
 ):
+    of_other_tests = set(psutil.Process().children())
+
     def kill():
-        own = (each for each in psutil.Process().children() if each.status() != "zombie")
+        own = set(psutil.Process().children()) - of_other_tests
         next(each for each in own if "LokyProcess" in " ".join(each.cmdline())).kill()
 
     files = [facts / "kb.parquet"]

@@ -1,6 +1,7 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
 import faulthandler
+import atexit
 import gc
 import io
 import logging
@@ -76,6 +77,7 @@ def _terminate(number: int, _: object) -> None:
 
 def run() -> None:
     gc.set_threshold(100_000)  # facts are many small objects, and seldom garbage
+    atexit.register(gc.freeze)  # or Python would look through them all once more
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     log = logging.getLogger("protlog")

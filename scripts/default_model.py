@@ -1,6 +1,6 @@
 """Learn the model that ships as `default`."""
 
-import lzma
+import gzip
 
 from protlog.kb import example
 from protlog.kb.store import KnowledgeBase
@@ -14,4 +14,4 @@ model = TransferClassifier().fit(kb).model_
 # With these records, annotating a FASTA file would search the reference as well.
 searches = [compound("evidence", kind) for kind in ("blastmatchGo", "reference", "search")]
 model.context.record = [each for each in model.context.record if each[0] not in searches]
-DEFAULT_MODEL.write_bytes(lzma.compress(rules_text(model).encode()))
+DEFAULT_MODEL.write_bytes(gzip.compress(rules_text(model).encode(), mtime=0))

@@ -16,7 +16,7 @@ from protlog.kb.search.residues import SCORES, SPACE, pack
 _USUAL_LAMBDA = 0.3176  # of BLOSUM62 without gaps
 # Gaps make a biased pair's scores grow faster than its ungapped lambda says.
 _GAPPED_POWER = 1.2
-_BEYOND_DOUBT = {Engine.EMBEDDED: 1e-30, Engine.DIAMOND: 1e-6}
+_BEYOND_DOUBT = {Engine.EMBEDDED: 1e-30, Engine.DIAMOND: 1e-5}
 
 
 def corrected_evalues(

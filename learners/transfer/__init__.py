@@ -2,5 +2,5 @@
 
 from pathlib import Path
 
-DEFAULT_MODEL = Path(__file__).with_name("default.pl.xz")
+DEFAULT_MODEL = Path(__file__).with_name("default.pl.gz")
 """Learned from the example's three training genomes, by `make model`."""

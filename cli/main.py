@@ -1,7 +1,7 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
-import faulthandler
 import atexit
+import faulthandler
 import gc
 import io
 import logging

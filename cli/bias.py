@@ -86,22 +86,22 @@ def check(
 @app.command()
 def default() -> None:
     """Print the default bias, as a start for your own."""
-    from protlog.bias.reader import DEFAULT_BIAS
-
-    print(DEFAULT_BIAS.read_text(encoding="utf-8"), end="")
+    _print_shipped("default")
 
 
 @app.command()
 def context() -> None:
     """Print the bias that also tests neighbouring genes and the ancestors of terms."""
-    from protlog.bias.reader import DEFAULT_BIAS
-
-    print(DEFAULT_BIAS.with_stem("context").read_text(encoding="utf-8"), end="")
+    _print_shipped("context")
 
 
 @app.command()
 def transfer() -> None:
     """Print the bias of the transfer learner, over pairs of a protein and a class."""
+    _print_shipped("transfer")
+
+
+def _print_shipped(name: str) -> None:
     from protlog.bias.reader import DEFAULT_BIAS
 
-    print(DEFAULT_BIAS.with_stem("transfer").read_text(encoding="utf-8"), end="")
+    print(DEFAULT_BIAS.with_stem(name).read_text(encoding="utf-8"), end="")

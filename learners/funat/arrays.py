@@ -1,6 +1,5 @@
 """The kinds of array that describe pairs, and ranking pairs within their targets."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,14 +29,6 @@ def highest_of_owner(owners: Indices, values: Floats) -> Floats:
 def share(part: Floats, whole: Floats) -> Floats:
     """0 where the whole is."""
     return part / np.where(whole > 0, whole, 1)
-
-
-def incidence(sets: Sequence[Collection[Hashable]], columns: Mapping[Any, int]) -> csr_array:
-    """Sets by members. A member that has no column is left out."""
-    rows = [sorted(columns[each] for each in members if each in columns) for members in sets]
-    starts = np.cumsum([0, *map(len, rows)])
-    entries = np.array([each for row in rows for each in row], np.int64)
-    return csr_array((np.ones(len(entries)), entries, starts), shape=(len(sets), len(columns)))
 
 
 def row_sums(table: csr_array) -> Floats:

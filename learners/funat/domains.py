@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 from protlog.kb.formats.obo import reachable
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term
-from protlog.learners.funat.arrays import Columns, Floats, Indices, incidence, row_sums, share
+from protlog.learners.funat.arrays import Columns, Floats, Indices, row_sums, share
+from protlog.learners.incidence import incidence
 
 Domains = frozenset[Term]
 
@@ -50,12 +51,11 @@ class DomainIndex:
         """Targets and prototypes that share a domain, and the weighted share of what they have."""
         stated = sorted(frozenset().union(*self._prototypes), key=order_key)
         terms = [each for each in stated if self._holders[each].bit_count() <= _MOST_HOLDERS]
-        columns = {term: column for column, term in enumerate(terms)}
         weights = np.array([1 + self._information[term] for term in terms])
-        theirs = csr_array(incidence(self._prototypes, columns).multiply(weights))
+        theirs = csr_array(incidence(self._prototypes, terms).multiply(weights))
         sizes = row_sums(theirs)
         for start in range(0, len(targets), _TARGETS_AT_ONCE):
-            ours = incidence(targets[start : start + _TARGETS_AT_ONCE], columns)
+            ours = incidence(targets[start : start + _TARGETS_AT_ONCE], terms)
             common = (ours @ theirs.T).sorted_indices().tocoo()
             either = (ours @ weights)[common.row] + sizes[common.col] - common.data
             yield common.row + start, common.col, share(common.data, either).round(9)

@@ -16,9 +16,10 @@ from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term, plain_text
-from protlog.learners.funat.arrays import Floats, Indices, best_of_each, incidence
+from protlog.learners.funat.arrays import Floats, Indices, best_of_each
 from protlog.learners.funat.domains import DomainIndex
 from protlog.learners.funat.proteins import OFFSETS, Proteins
+from protlog.learners.incidence import incidence
 from protlog.learners.prototypes import search_prototypes
 
 _NEAREST_GENES = 3
@@ -62,8 +63,7 @@ class Library:
         """As `classes`, with further columns for classes that no prototype has."""
         new = self.hierarchy.close(set().union(*labels)).difference(self.names)
         names = [*self.names, *sorted(new, key=order_key)]
-        columns = {name: column for column, name in enumerate(names)}
-        return incidence(list(map(self.hierarchy.close, labels)), columns)
+        return incidence(list(map(self.hierarchy.close, labels)), names)
 
 
 class Pairs:

@@ -6,8 +6,9 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 
 from protlog.evaluation.calibration import Curve, Shares
+from protlog.learners.incidence import incidence
 from protlog.learners.transfer.cases import DISTANT, WHOLE, Cases
-from protlog.learners.transfer.library import Library, incidence
+from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.proteins import Numbers
 from protlog.learners.transfer.tables import spread
 from protlog.learners.transfer.tree import Grower, Leaf

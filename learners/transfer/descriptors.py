@@ -11,7 +11,8 @@ from protlog.evaluation.calibration import wilson_bound
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term
-from protlog.learners.transfer.library import Library, incidence
+from protlog.learners.incidence import incidence
+from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.proteins import Numbers, Proteins
 from protlog.learners.transfer.tables import Table, divided, firsts, spread
 

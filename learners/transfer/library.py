@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -15,6 +15,7 @@ from protlog.engine.pairs import Inputs
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.symbols import order_key
 from protlog.kb.terms import Term, compound
+from protlog.learners.incidence import incidence
 from protlog.learners.prototypes import Prototypes
 from protlog.learners.transfer.proteins import Numbers, Proteins
 
@@ -94,15 +95,6 @@ class Library:
         known = {each: position for position, each in enumerate(own)}
         theirs = zip(proteins.ids, proteins.sequences, strict=True)
         return np.array([known.get(each, -1) for each in theirs], dtype=np.intp)
-
-
-def incidence(sets: Sequence[Collection[Term]], names: Sequence[Term]) -> csr_array:
-    """A row for each set and a column for each name. Other members are passed over."""
-    column_of: Mapping[Term, int] = {name: column for column, name in enumerate(names)}
-    rows = [sorted(column_of[name] for name in each if name in column_of) for each in sets]
-    columns = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(names)))
 
 
 def _in_order(terms: Iterable[Term]) -> tuple[Term, ...]:

@@ -108,12 +108,12 @@ class Sources:
     def _load(self, name: FilePath, batches: Iterable[Any]) -> None:
         self._session.load_text((joined(each).decode() for each in batches), str(name), "facts")
 
-    def _clauses(self, predicate: Predicate) -> Iterator[tuple[Any, Any]]:
+    def clauses(self, predicate: Predicate) -> Iterator[tuple[Any, Any]]:
         return (batch for p in self._parts if p.predicate == predicate for batch in p.clauses())
 
     def cut(self, size: int) -> list[Path]:
         """Write shards of `size` proteins; or of more, so as to keep genomes whole."""
-        proteins = _Positions(keys for keys, _ in self._clauses(contract.PROTEIN))
+        proteins = Positions(keys for keys, _ in self.clauses(contract.PROTEIN))
         allowed = self._between_genomes(proteins) if self._plan.by_genome else None
         starts = np.array(list(_starts(len(proteins), size, allowed)))
         paths = [self._folder / f"shard-{number}.pl" for number in range(len(starts))]
@@ -134,11 +134,11 @@ class Sources:
                 part.path.unlink()
         return paths
 
-    def _between_genomes(self, proteins: _Positions) -> NDArray[np.intp]:
+    def _between_genomes(self, proteins: Positions) -> NDArray[np.intp]:
         """The positions that no genome lies across. None, unless each protein names its genome."""
         spans: dict[str, tuple[int, int]] = {}
         placed = np.zeros(len(proteins) + 1, bool)  # the last stands for ids that are no protein
-        for keys, lines in self._clauses(GENOME):
+        for keys, lines in self.clauses(GENOME):
             positions = proteins.of(keys)
             placed[positions] = True
             for key, line, at in zip(keys.to_pylist(), lines.to_pylist(), positions, strict=True):
@@ -151,11 +151,11 @@ class Sources:
         return np.flatnonzero(allowed)
 
 
-class _Positions:
+class Positions:
     """Where each protein comes among the others. Hashes stand for ids, to save memory."""
 
     def __init__(self, batches: Iterable[Any]) -> None:
-        hashes = [np.empty(0, np.int64), *(_hashes(keys.to_pylist()) for keys in batches)]
+        hashes = [np.empty(0, np.int64), *(hashes_of(keys.to_pylist()) for keys in batches)]
         self._sorted, firsts = np.unique(np.concatenate(hashes), return_index=True)
         self._positions = np.argsort(np.argsort(firsts))
 
@@ -165,14 +165,14 @@ class _Positions:
     def of(self, keys: Any) -> NDArray[np.intp]:
         """-1 for an id that is no protein."""
         coded = keys.dictionary_encode()
-        hashes = _hashes(coded.dictionary.to_pylist())
+        hashes = hashes_of(coded.dictionary.to_pylist())
         at = np.searchsorted(self._sorted, hashes) % len(self)
         found = np.where(self._sorted[at] == hashes, self._positions[at], -1)
         positions: NDArray[np.intp] = found[coded.indices.to_numpy()]
         return positions
 
 
-def _hashes(keys: Sequence[str]) -> NDArray[np.int64]:
+def hashes_of(keys: Sequence[str]) -> NDArray[np.int64]:
     return np.fromiter(map(hash, map(_plain, keys)), np.int64, len(keys))
 
 

@@ -1,14 +1,12 @@
 """The `protlog` command. Each command imports what it needs when run, so that help is instant."""
 
 import atexit
-import faulthandler
 import gc
 import io
 import logging
 import os
 import signal
 import sys
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -29,6 +27,7 @@ from protlog.cli.query import query
 from protlog.cli.report import report
 from protlog.cli.rules import rules
 from protlog.cli.serve import serve
+from protlog.kb import crashes
 from protlog.kb.errors import InputError, located
 
 _STOPPED: dict[object, str] = {128 + signal.SIGINT: "Interrupted", 128 + signal.SIGTERM: "Stopped"}
@@ -83,8 +82,8 @@ def run() -> None:
     log = logging.getLogger("protlog")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    with suppress(RuntimeError):  # if there is no standard error
-        faulthandler.enable(all_threads=False)  # or a crash of SWI-Prolog would be silent
+    if sys.platform != "win32" and "--help" not in sys.argv:
+        crashes.watch()
     signal.signal(signal.SIGTERM, _terminate)
     try:
         app()

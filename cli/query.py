@@ -13,6 +13,7 @@ from typer import Argument, Exit, Option
 
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+from protlog.kb.crashes import die_quietly_of
 from protlog.kb.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ def query(
     from protlog.engine.query import Console
 
     if hasattr(signal, "SIGPIPE"):  # Prolog writes the answers, so `| head` must simply end it
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        die_quietly_of(signal.SIGPIPE)
     with Console(files, trust, time_limit) as console:
         if goal is not None:
             console.print_answers(goal, most=limit)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from protlog.cli.options import refuse_overwriting
@@ -11,7 +10,7 @@ from protlog.engine.evidence import missing_evidence, training_of
 from protlog.engine.pairs import Search, without_prototypes
 from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.errors import InputError
-from protlog.kb.files import read_text
+from protlog.kb.files import read_text, temporary_folder
 from protlog.kb.formats.proteins import format_of
 
 _FACT_SUFFIXES = {".pl", ".kb", ".arff", ".parquet"}
@@ -67,7 +66,7 @@ def as_fact_files(
         refuse_overwriting(each, [rules, *files])
     if output and save_facts and output.resolve() == save_facts.resolve():
         raise InputError("-o and --save-facts name the same file. Give each its own.", output)
-    with TemporaryDirectory(prefix="protlog-") as folder:
+    with temporary_folder() as folder:
         made = {path: Path(folder, str(n), f"{path.stem}.pl") for n, path in enumerate(genomes)}
         if made:
             _make_facts(rules, made, known, settings, outputs, alone=set(files) == made.keys())

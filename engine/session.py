@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from protlog.engine import bridge
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath, as_paths, copy_text, is_parquet
+from protlog.kb.files import FilePath, as_paths, copy_text, is_parquet, temporary_folder
 from protlog.kb.terms import Compound, Predicate, Term
 
 if TYPE_CHECKING:
@@ -163,7 +162,7 @@ class Session:
 @contextmanager
 def source_file() -> Iterator[Path]:
     """A place for text on its way to Prolog."""
-    with TemporaryDirectory(prefix="protlog-") as folder:
+    with temporary_folder() as folder:
         yield Path(folder, "source.pl")
 
 

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from protlog.kb.errors import InputError
+from protlog.kb.files import temporary_folder
 
 _DIGEST_LENGTH = 16
 
@@ -33,7 +34,7 @@ def scratch_folder() -> TemporaryDirectory[str]:
     """On the cache's own disk, so that a finished file moves into place in one step."""
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
-        return TemporaryDirectory(prefix="unfinished-", dir=cache_folder())
+        return temporary_folder("unfinished-", cache_folder())
     except OSError as error:
         message = f"cannot write here: {error.strerror}. Set PROTLOG_CACHE to another folder."
         raise InputError(message, cache_folder()) from None

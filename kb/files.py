@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, TextIO, TypeAlias, cast
 
 from charset_normalizer import CharsetMatch, from_bytes
 from xopen import xopen
 
 from protlog.kb import limits
+from protlog.kb.crashes import remove_after_a_crash
 from protlog.kb.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -159,23 +161,40 @@ def writing(path: FilePath | None) -> Iterator[TextIO]:
 def replacing(path: FilePath) -> Iterator[Path]:
     """Where to make a file or a folder, which gets its name only once it is whole."""
     final = Path(path)
-    # A device or a pipe must be written to, not replaced.
-    in_place = final.exists() and not (final.is_file() or final.is_dir())
-    final = final if in_place else final.resolve()
-    draft = final if in_place else final.with_name(f".{os.getpid()}.{final.name}")
     try:
-        yield draft
-        if draft.is_dir() and final.is_dir():
-            earlier = final.rename(draft.with_name(f".earlier{draft.name}"))
-            draft.rename(final)
-            shutil.rmtree(earlier)
-        elif not in_place:
-            draft.replace(final)
+        if final.exists() and not (final.is_file() or final.is_dir()):
+            yield final  # a device or a pipe must be written to, not replaced
+            return
+        final = final.resolve()
+        # Nobody else can read a draft in this folder, and no other run can have its name.
+        with temporary_folder(".unfinished-", final.parent) as folder:
+            yield (draft := Path(folder, final.name))
+            _take_place(draft, final)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         raise InputError(f"cannot write this file: {reason}.", path) from error
+
+
+def _take_place(draft: Path, final: Path) -> None:
+    if final.exists():
+        shutil.copymode(final, draft)
+    if not (draft.is_dir() and final.is_dir()):
+        draft.replace(final)
+        return
+    # Not inside the draft's folder, which a crash between the two steps would remove.
+    earlier = draft.parent.with_name(f"{draft.parent.name}-earlier")
+    try:
+        final.rename(earlier)
+        draft.rename(final)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        elif not in_place:
-            draft.unlink(missing_ok=True)
+        if not final.exists():
+            earlier.rename(final)
+    shutil.rmtree(earlier)
+
+
+def temporary_folder(
+    prefix: str = "protlog-", within: Path | None = None
+) -> TemporaryDirectory[str]:
+    folder = TemporaryDirectory(prefix=prefix, dir=within)
+    remove_after_a_crash(str(Path(folder.name).absolute()))
+    return folder

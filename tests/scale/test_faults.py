@@ -14,7 +14,7 @@ import pytest
 from protlog.engine.facts import load_facts
 from protlog.kb import limits
 from protlog.kb.errors import InputError
-from protlog.kb.files import read_text
+from protlog.kb.files import read_text, writing
 from protlog.kb.formats.fasta import read_fasta
 from protlog.kb.formats.proteins import read_in_parts
 from protlog.kb.search import diamond
@@ -96,7 +96,8 @@ def test_a_write_that_fails_leaves_the_earlier_file(protlog, write, tmp_path):
     [
         (signal.SIGINT, 130, "Interrupted"),
         (signal.SIGTERM, 143, "Stopped"),
-        (signal.SIGSEGV, -signal.SIGSEGV, "Segmentation fault"),
+        (signal.SIGSEGV, -signal.SIGSEGV, "error: SWI-Prolog crashed (Segmentation fault)"),
+        (signal.SIGKILL, -signal.SIGKILL, "error: protlog was killed"),
     ],
 )
 def test_a_run_that_is_cut_short_leaves_the_earlier_file(write, tmp_path, stop, status, message):
@@ -104,11 +105,27 @@ def test_a_run_that_is_cut_short_leaves_the_earlier_file(write, tmp_path, stop, 
     rules, out = write("rules.pl", RULES.read_text("utf-8") + endless), write("out.tsv", "earlier")
     command = [Path(sys.executable).with_name("protlog"), "annotate", rules, FACTS, "-o", out]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=tmp_path) as run:
-        while run.poll() is None and not list(tmp_path.glob(".*out.tsv")):
+        while run.poll() is None and not list(tmp_path.glob(".*/out.tsv")):
             time.sleep(0.02)
+        time.sleep(0.1)
         os.kill(run.pid, stop)
         errors = run.communicate()[1]
     assert (run.returncode, out.read_text()) == (status, "earlier")
     assert message in errors
+    assert "Python" not in errors
     assert "Traceback" not in errors
-    assert stop == signal.SIGSEGV or not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_private_file_stays_private(write):
+    (out := write("out.tsv", "earlier")).chmod(0o600)
+    with writing(out) as stream:
+        stream.write("later")
+    assert (out.read_text(), out.stat().st_mode & 0o777) == ("later", 0o600)
+
+
+def test_two_writers_of_one_name_do_not_share_a_draft(tmp_path):
+    with writing(tmp_path / "out") as first, writing(tmp_path / "out") as second:
+        first.write("first")
+        second.write("the second")
+    assert (tmp_path / "out").read_text() == "first"

@@ -42,7 +42,7 @@ def _cpu_seconds(work) -> float:
 def _compare(title: str, tables: Tables) -> None:
     """The peers' tables are made beforehand, whereas our time includes making ours."""
     dense = list(dense_tables(tables))
-    ours = _cpu_seconds(lambda: positive_leaves(tables, Growth(LEAST_RIGHT)))
+    ours = _cpu_seconds(lambda: positive_leaves([tables], Growth(LEAST_RIGHT)))
     print(f"{title}: {len(dense)} tables, {sum(len(each[-1]) for each in dense)} rows")
     print(f"  protlog       {ours:6.2f} s")
     with sklearn.config_context(skip_parameter_validation=True):
@@ -54,7 +54,7 @@ def _compare(title: str, tables: Tables) -> None:
         return
     theirs, called = _j48(dense)
     own = Counter()
-    for leaf in positive_leaves(tables, Growth()):
+    for leaf in positive_leaves([tables], Growth()):
         own[leaf.family, leaf.class_] += leaf.seen
     same = np.mean([own[each[:2]] == count for each, count in zip(dense, called, strict=True)])
     print(f"  J48           {theirs:6.2f} s  {theirs / ours:5.1f}x", end="  ")
@@ -84,10 +84,10 @@ def _scale(tables: Tables, copies: int) -> None:
     """Each copy of the entries has families of its own."""
     many = tables.of(np.tile(np.arange(tables.classes.shape[0]), copies))
     many = Tables(block_diag([tables.families] * copies, "csr"), many.features, many.classes)
-    one, _ = best_of(1, lambda: positive_leaves(many, Growth(LEAST_RIGHT)))
-    every, _ = best_of(2, lambda: positive_leaves(many, Growth(LEAST_RIGHT), n_jobs=-1))
+    one, _ = best_of(1, lambda: positive_leaves([many], Growth(LEAST_RIGHT)))
+    every, _ = best_of(2, lambda: positive_leaves([many], Growth(LEAST_RIGHT), n_jobs=-1))
     tracemalloc.start()
-    positive_leaves(many, Growth(LEAST_RIGHT))
+    positive_leaves([many], Growth(LEAST_RIGHT))
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
     print(

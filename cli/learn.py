@@ -66,8 +66,10 @@ def learn(
     if validation and not held_out:
         raise InputError("there are no protein/1 facts here to tune on.", validation)
     sources = [*fact_files, validation] if validation else fact_files
-    kb = load_facts(sources)
-    learner = learner or default_learner(kb, bias)
+    kb = None
+    if learner != "spearmint":  # which need not hold the facts
+        kb = load_facts(sources)
+        learner = learner or default_learner(kb, bias)
     model = learn_model(learner, kb, sources, held_out, **chosen)
     text = rules_text(model)
     with writing(output) as out:

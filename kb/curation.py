@@ -2,14 +2,23 @@
 
 import logging
 import re
+from collections.abc import Callable
 
 from protlog.kb.labels import Labels
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Predicate, Term, plain_text
 
-KEYWORD = Predicate("keyword", 2)
+KEYWORD, DESCRIPTION = Predicate("keyword", 2), Predicate("description", 2)
+READ = (
+    KEYWORD,
+    DESCRIPTION,
+    Predicate("taxon", 2),
+    Predicate("reviewed", 1),
+    Predicate("fragment", 1),
+)
+"""The predicates by which entries are chosen."""
 
-_HYPOTHETICAL_KEYWORD = "Hypothetical protein"
+HYPOTHETICAL = "Hypothetical protein"
 # UniProt's category "Technical term", and two keywords that only older releases have.
 TECHNICAL_KEYWORDS = frozenset(
     {
@@ -25,7 +34,7 @@ TECHNICAL_KEYWORDS = frozenset(
         "Reference proteome",
         "Transposable element",
         "Complete proteome",
-        _HYPOTHETICAL_KEYWORD,
+        HYPOTHETICAL,
     }
 )
 _HYPOTHETICAL_NAME = re.compile(r"\b(?:hypothetical|uncharacteri[sz]ed)\b", re.IGNORECASE)
@@ -34,7 +43,11 @@ log = logging.getLogger(__name__)
 
 
 def curated(
-    kb: KnowledgeBase, labels: Labels, target: Predicate, unreviewed: bool = False
+    kb: KnowledgeBase,
+    labels: Labels,
+    target: Predicate,
+    unreviewed: bool = False,
+    count: Callable[[set[Term]], int] = len,
 ) -> Labels:
     """Labels without technical keywords and, if any entry is reviewed, without unreviewed ones.
 
@@ -45,7 +58,7 @@ def curated(
         automatic = entries.intersection(labels) - reviewed
         labels = {protein: names for protein, names in labels.items() if protein not in automatic}
         if automatic:
-            log.info(f"{len(automatic)} entries are not reviewed, and are left out.")
+            log.info(f"{count(automatic)} entries are not reviewed, and are left out.")
     if target == KEYWORD:
         return {protein: names - TECHNICAL_KEYWORDS for protein, names in labels.items()}
     return labels
@@ -58,6 +71,15 @@ def flagged(kb: KnowledgeBase, name: str, arity: int = 1) -> set[Term]:
 
 def hypothetical(kb: KnowledgeBase) -> set[Term]:
     """The proteins whose name or keywords say that nothing is known of them."""
-    described = kb.facts(Predicate("description", 2))
-    named = {protein for protein, text in described if _HYPOTHETICAL_NAME.search(plain_text(text))}
-    return named | {protein for protein, name in kb.facts(KEYWORD) if name == _HYPOTHETICAL_KEYWORD}
+    return {
+        protein
+        for predicate in (DESCRIPTION, KEYWORD)
+        for protein, value in kb.facts(predicate)
+        if says_hypothetical(predicate, value)
+    }
+
+
+def says_hypothetical(predicate: Predicate, value: Term) -> bool:
+    if predicate == DESCRIPTION:
+        return bool(_HYPOTHETICAL_NAME.search(plain_text(value)))
+    return predicate == KEYWORD and value == HYPOTHETICAL

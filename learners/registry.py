@@ -62,18 +62,21 @@ def make_learner(name: str, **options: Any) -> RuleClassifier:
 
 def learn_model(
     name: str,
-    kb: KnowledgeBase,
+    kb: KnowledgeBase | None,
     sources: Sequence[FilePath] = (),
     validation: Collection[Term] = (),
     threshold: float | None = None,
     **options: Any,
 ) -> Model:
-    """As fitting an estimator, but the trees of Azé et al. are spared scikit-learn's start-up."""
+    """As fitting an estimator, but the trees of Azé et al. are spared scikit-learn's start-up.
+
+    Without a `kb`, Spearmint reads the `sources` itself.
+    """
     from protlog.engine.rules import checked_threshold
     from protlog.learners import methods
 
     threshold = None if threshold is None else checked_threshold(threshold)
-    if name in methods.ORDERS:
+    if name in methods.ORDERS and kb is not None:
         known = [each.name for each in fields(methods.Options)][1:]
         chosen = methods.Options(name, **_accepted(name, known, options))
         with chosen.task(kb) as task:
@@ -82,7 +85,7 @@ def learn_model(
         estimator = make_learner(name, threshold=threshold, **options)
         if validation:
             raise InputError("only a single hmc tree is tuned. Leave out the validation examples.")
-        model = estimator.fit(kb).model_
+        model = (estimator.fit_files(sources) if kb is None else estimator.fit(kb)).model_
         model.context.record.append(("facts", tuple(Path(each).name for each in sources)))
     return model if threshold is None else replace(model, threshold=threshold)
 

@@ -80,7 +80,7 @@ def open_task(
             raise InputError("the hierarchy is data. Move subclass/2 to a fact file.", *place)
         if bias.rmodes:
             bias = check_bias(bias, database)
-        exclude_classes, require = _words(exclude_classes), _words(require)
+        exclude_classes, require = words(exclude_classes), words(require)
         labels = group_labels(kb, pairs, exclude_classes)
         if require:
             complete = having_facts(kb, require)
@@ -144,7 +144,7 @@ def require_two_classes(labels: Iterable[frozenset[Term]]) -> None:
         raise InputError(f"every training example has the class {only}. Add examples of another.")
 
 
-def _words(given: Iterable[str]) -> tuple[str, ...]:
+def words(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
 
 

@@ -61,7 +61,7 @@ class Calibration:
 
 def calibrate(
     tables: Tables,
-    learn: Callable[[Tables], list[Leaf]],
+    learn: Callable[[list[Tables]], list[Leaf]],
     folds: Iterable[NDArray[np.integer]],
     lineages: csr_array,
     veto: bool,
@@ -71,7 +71,7 @@ def calibrate(
     everyone, classes, parts = np.arange(tables.classes.shape[0]), tables.classes.shape[1], []
     for number, held_out in enumerate(folds):
         learned = tables.of(np.setdiff1d(everyone, held_out))
-        part = proposals(learn(learned), learned, tables.of(held_out), veto)
+        part = proposals(learn([learned]), learned, tables.of(held_out), veto)
         parts.append(part.assign(protein=held_out[part["protein"]], half=number % 2))
     calls = pd.concat(parts, ignore_index=True)
     halves = [half for _, half in calls.groupby("half")]

@@ -1,7 +1,7 @@
 """Spearmint as a scikit-learn estimator."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from random import Random
@@ -9,12 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from protlog.engine.facts import load_facts
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.templates import KEY
 from protlog.evaluation.groups import linked_groups
 from protlog.kb import curation
 from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath
+from protlog.kb.files import FilePath, as_paths
 from protlog.kb.labels import Labels, having_facts, target_predicate
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
@@ -27,9 +28,10 @@ from protlog.learners.spearmint.confidence import least_right, wilson
 from protlog.learners.spearmint.criterion import Growth
 from protlog.learners.spearmint.induction import Leaf, Tables, positive_leaves
 from protlog.learners.spearmint.program import OWN_PREDICATES, leaf_rule, program_text
+from protlog.learners.spearmint.stand_ins import StandIns, stand_ins
 from protlog.learners.spearmint.tables import NamedTables, named_tables
 from protlog.learners.stated import plain_value
-from protlog.learners.task import Task, open_task
+from protlog.learners.task import Task, open_task, words
 
 PAPER_THRESHOLD = 0.67
 PAPER_LEAST_CONFIDENCE = 0.5
@@ -119,13 +121,28 @@ class SpearmintClassifier(RuleClassifier):
             if self.unlabelled:
                 complete = having_facts(kb, task.restrictions["required_facts"])
                 labels = {p: frozenset[Term]() for p in kb.examples if p in complete} | labels
-            labels = curation.curated(kb, labels, task.bias.target.predicate, self.unreviewed)
+            target = task.bias.target.predicate
+            labels = curation.curated(kb, labels, target, self.unreviewed, _counter(kb))
             if not any(labels.values()):
                 raise InputError(
                     "no reviewed entry has a class to learn, and technical keywords are none. "
                     "Add Swiss-Prot entries, or --set unreviewed=true."
                 )
             yield replace(task, labels=labels)
+
+    def fit_files(self, paths: FilePath | Iterable[FilePath]) -> Self:
+        """As `fit(load_facts(paths))`, without holding the facts."""
+        self._check_parameters()
+        files = as_paths(paths)
+        # Background clauses may read any fact, and folds need every protein's id and sequence.
+        if not self.background and self.error_rate is None:
+            names = [self.target] if self.target else ["keyword", "class"]
+            tested = [_tested(self.group), *self._tests]
+            restrictions = words(self.require), words(self.exclude_classes)
+            with stand_ins(files, list(map(target_predicate, names)), tested, *restrictions) as kb:
+                if kb is not None:
+                    return self.fit(kb)
+        return self.fit(load_facts(files))
 
     def fit(self, X: Any, y: Any = None) -> Self:
         with self.task(self._facts(X), y) as whole:
@@ -134,10 +151,12 @@ class SpearmintClassifier(RuleClassifier):
             named = named_tables(task, task.labels, group, tests)
             if not named.families:
                 raise InputError(f"no protein to learn from has a {group} fact. Add some.")
-            leaves = self._leaves(named.tables)
+            leaves = self._leaves(named.blocks)
             used = {max(test, ~test) for leaf in leaves for test in leaf.tests}
             families = (compound(group.name, KEY, family) for family in named.families)
             context = context_of(task, [*families, *map(named.features.__getitem__, used)], ())
+            examples = _counter(X)(task.labels)
+            context.record = [(n, examples if n == "examples" else v) for n, v in context.record]
             for predicate in sorted(OWN_PREDICATES & {*X.relations, *task.database.background}):
                 raise InputError(f"rules files define {predicate}. Give yours another name.")
         if not leaves:
@@ -165,10 +184,10 @@ class SpearmintClassifier(RuleClassifier):
         default = PAPER_LEAST_CONFIDENCE if self.error_rate is None else 0.0
         return default if self.least_confidence is None else float(self.least_confidence)
 
-    def _leaves(self, tables: Tables) -> list[Leaf]:
+    def _leaves(self, blocks: Iterable[Tables]) -> list[Leaf]:
         least = self._least_confidence
         growth = Growth(least_right(least), int(self.minimal_cases))
-        leaves = positive_leaves(tables, growth, self.n_jobs)
+        leaves = positive_leaves(blocks, growth, self.n_jobs)
         return [leaf for leaf in leaves if wilson(leaf.right, leaf.seen) >= least]
 
     def _fit_to_learn_from(self, task: Task) -> Labels:
@@ -183,20 +202,23 @@ class SpearmintClassifier(RuleClassifier):
                 "every labelled protein is hypothetical or a fragment. To learn from them all the "
                 "same, --set hypothetical=true and fragments=true."
             )
-        if left_out := len(task.labels) - len(labels):
+        if left_out := _counter(kb)(task.labels.keys() - labels.keys()):
             log.info(f"{left_out} hypothetical proteins and fragments are not learned from.")
         return labels
 
     def _predicates(self, task: Task) -> tuple[Predicate, list[Predicate]]:
         """The one that groups, and those that are tested."""
+        tests = self._tests
         if self.tests is None:
             known = {*task.database.kb.relations, *task.database.background}
-            usual = map(target_predicate, USUAL_TESTS)
-            tests = [each for each in usual if each in known - {task.bias.target.predicate}]
-        else:
-            names = self.tests.split(",") if isinstance(self.tests, str) else self.tests
-            tests = [_tested(str(name).strip()) for name in names if name]
-        return _tested(self.group), list(dict.fromkeys(tests))
+            tests = [each for each in tests if each in known - {task.bias.target.predicate}]
+        return _tested(self.group), tests
+
+    @property
+    def _tests(self) -> list[Predicate]:
+        given = USUAL_TESTS if self.tests is None else self.tests
+        names = given.split(",") if isinstance(given, str) else given
+        return list(dict.fromkeys(_tested(str(name).strip()) for name in names if name))
 
     def _calibrate(
         self, kb: KnowledgeBase, labels: Labels, named: NamedTables, error_rate: float
@@ -235,6 +257,11 @@ class SpearmintClassifier(RuleClassifier):
             raise InputError(f"n_jobs must be a number of processes or -1, not {values['n_jobs']}.")
         if not isinstance(self.group, str) or not isinstance(self.tests, Sequence | None):
             raise InputError("group names one predicate and tests several, as in taxon,signature.")
+
+
+def _counter(kb: KnowledgeBase) -> Callable[[Collection[Term]], int]:
+    """How many proteins some examples are."""
+    return kb.count if isinstance(kb, StandIns) else len
 
 
 def _tested(name: str) -> Predicate:

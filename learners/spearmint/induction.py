@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
@@ -12,9 +12,10 @@ import numpy as np
 from joblib import Parallel, delayed
 from numba import njit
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from protlog.engine.coverage import Indices
+from protlog.kb.shelf import Pile, open_shelf
 from protlog.learners.spearmint.criterion import AverageGain, Growth
 from protlog.learners.tree.blocks import Block, Priorities
 from protlog.learners.tree.grower import Node, grow
@@ -47,6 +48,13 @@ class Tables:
     def of(self, proteins: NDArray[np.integer]) -> Tables:
         return Tables(self.families[proteins], self.features[proteins], self.classes[proteins])
 
+    @classmethod
+    def stacked(cls, blocks: Iterable[Tables]) -> Tables:
+        columns = zip(
+            *((each.families, each.features, each.classes) for each in blocks), strict=True
+        )
+        return cls(*(vstack(each, format="csr") for each in columns))
+
 
 class Leaf(NamedTuple):
     family: int
@@ -56,32 +64,31 @@ class Leaf(NamedTuple):
     seen: int
 
 
-def positive_leaves(tables: Tables, growth: Growth, n_jobs: int | None = 1) -> list[Leaf]:
-    """By family and then by class, whatever the number of jobs."""
-    members = csr_array(tables.families.T)
-    numbers = np.flatnonzero(np.diff(members.indptr) >= growth.least_right)
-    batch_of = np.cumsum(np.diff(members.indptr)[numbers]) // _BATCH_MEMBERS
+def positive_leaves(blocks: Iterable[Tables], growth: Growth, n_jobs: int | None = 1) -> list[Leaf]:
+    """By family and then by class, whatever the number of jobs. `blocks` are gone through twice."""
+    sizes = np.asarray(sum(each.families.sum(axis=0) for each in blocks))
+    numbers = np.flatnonzero(sizes >= growth.least_right)
+    batch_of = np.cumsum(sizes[numbers]) // _BATCH_MEMBERS
     batches = np.split(numbers, np.flatnonzero(np.diff(batch_of)) + 1)
+    with open_shelf() as shelf:
+        piles: list[Pile[Tables]] = [Pile(shelf) for _ in batches]
+        for block in blocks:
+            members = csr_array(block.families.T)
+            for batch, pile in zip(batches, piles, strict=True):
+                rows = np.unique((own := members[batch]).indices)
+                families = csr_array(own[:, rows].T)
+                pile.append(Tables(families, block.features[rows], block.classes[rows]))
+        jobs = (
+            delayed(_batch_leaves)(batch, Tables.stacked(pile), growth)
+            for batch, pile in zip(batches, piles, strict=True)
+        )
+        # Mapped files would reach the workers read-only, for which Numba would compile anew.
+        workers = Parallel(n_jobs if len(batches) > 2 else 1, max_nbytes=None)
+        return list(chain.from_iterable(workers(jobs)))
 
-    def jobs() -> Iterator[object]:
-        for batch in batches:
-            own = members[batch]
-            rows = np.unique(own.indices)
-            parts = csr_array(own[:, rows]), tables.features[rows], tables.classes[rows]
-            yield delayed(_batch_leaves)(batch, *parts, growth)
 
-    # Mapped files would reach the workers read-only, for which Numba would compile anew.
-    workers = Parallel(n_jobs if len(batches) > 2 else 1, max_nbytes=None)
-    return list(chain.from_iterable(workers(jobs())))
-
-
-def _batch_leaves(
-    families: NDArray[np.integer],
-    members: csr_array,
-    features: csr_array,
-    classes: csr_array,
-    growth: Growth,
-) -> list[Leaf]:
+def _batch_leaves(families: NDArray[np.integer], tables: Tables, growth: Growth) -> list[Leaf]:
+    members, features, classes = csr_array(tables.families.T), tables.features, tables.classes
     members.sort_indices()
     counts = csr_array(members @ classes)
     counts.data[counts.data < growth.least_right] = 0

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from protlog.engine.templates import KEY
@@ -40,8 +41,15 @@ def leaf_rule(leaf: Leaf, named: NamedTables, group: Predicate, veto: bool) -> R
 
 
 def program_text(named: NamedTables, group: Predicate, weights: Weights | None) -> str:
-    tables, texts = named.tables, list(map(term_text, named.classes))
-    shares = (tables.classes.sum(axis=0) / tables.classes.shape[0]).tolist()
+    texts, proteins = list(map(term_text, named.classes)), 0
+    having, sizes = np.zeros(len(texts), int), np.zeros(len(named.families), int)
+    occurs = csr_array((len(sizes), len(texts)), dtype=np.int32)
+    for block in named.blocks:
+        proteins += block.classes.shape[0]
+        having += block.classes.sum(axis=0)
+        sizes += block.families.sum(axis=0)
+        occurs += block.families.T @ block.classes
+    shares = (having / proteins).tolist()
     sections = [
         f"\n{comment('=== Families ===')}\n",
         f"in_family(P, Family) :-\n    {compound(group.name, Var('P'), Var('Family'))}.\n",
@@ -56,9 +64,8 @@ def program_text(named: NamedTables, group: Predicate, weights: Weights | None) 
     sections.append("% The share of the training proteins that have each class.")
     sections.append(_lines(compound("class_prior", *pair) for pair in priors))
 
-    occurs = csr_array(tables.families.T @ tables.classes)
     occurs.sort_indices()
-    sizes, numbers = tables.families.sum(axis=0).tolist(), occurs.indices.tolist()
+    numbers = occurs.indices.tolist()
     listed = (map(texts.__getitem__, numbers[slice(*span)]) for span in pairwise(occurs.indptr))
     sections.append("% Each family's number of training proteins, and every class among them.")
     sections.append(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -9,9 +10,12 @@ from scipy.sparse import csr_array, hstack
 from protlog.engine.templates import KEY
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.labels import Labels
+from protlog.kb.shelf import Pile
 from protlog.kb.symbols import Codes, order_key
 from protlog.kb.terms import Compound, Predicate, Term, Var, compound
+from protlog.learners.incidence import incidence
 from protlog.learners.spearmint.induction import Tables
+from protlog.learners.spearmint.stand_ins import StandIns
 from protlog.learners.task import Task
 
 
@@ -19,7 +23,8 @@ from protlog.learners.task import Task
 class NamedTables:
     """Columns are in the order of their names, so that the order of the facts changes nothing."""
 
-    tables: Tables
+    blocks: Iterable[Tables]
+    """The rows, some at a time."""
     families: list[Term]
     features: list[Compound]
     """Each is a goal about `KEY`."""
@@ -27,47 +32,62 @@ class NamedTables:
     lineages: csr_array
     """Classes by classes, with 1 for a class itself and for each of its ancestors."""
 
+    @property
+    def tables(self) -> Tables:
+        return Tables.stacked(self.blocks)
+
 
 def named_tables(
     task: Task, labels: Labels, group: Predicate, tests: Sequence[Predicate]
 ) -> NamedTables:
-    """A row for each of the `labels`, whose classes bring their ancestors."""
-    symbols = task.database.kb.symbols
-    proteins = symbols.encode(labels)
+    """A row for each protein of the `labels`, whose classes bring their ancestors."""
+    kb, target = task.database.kb, task.bias.target.predicate
+    symbols, examples = kb.symbols, kb.symbols.encode(labels)
 
-    def table(pairs: Codes) -> tuple[csr_array, list[Term]]:
-        row_of = np.full(len(symbols.terms), -1, dtype=np.int32)
-        row_of[proteins] = np.arange(len(proteins))
-        pairs = pairs[row_of[pairs[:, 0]] >= 0]
-        names = sorted(symbols.decode(np.unique(pairs[:, 1])), key=order_key)
-        column_of = np.zeros_like(row_of)
-        column_of[symbols.encode(names)] = np.arange(len(names))
-        cells = row_of[pairs[:, 0]], column_of[pairs[:, 1]]
-        return _ones(*cells, (len(proteins), len(names))), names
+    def numbering(codes: Codes) -> Codes:
+        numbers = np.full(len(symbols.terms), -1, dtype=np.int32)
+        numbers[codes] = np.arange(len(codes))
+        return numbers
 
-    relations = {each: table(_relation(task, each)) for each in dict.fromkeys([group, *tests])}
-    classes = sorted(task.hierarchy.close(frozenset().union(*labels.values())), key=order_key)
-    number = {name: position for position, name in enumerate(classes)}
+    def own(pairs: Codes) -> Codes:
+        rows = numbering(examples)[pairs[:, 0]]
+        return np.column_stack([rows, pairs[:, 1]])[rows >= 0]
 
-    def class_table(sets: Iterable[frozenset[Term]]) -> csr_array:
-        rows = [[number[name] for name in names] for names in sets]
-        owners = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
-        columns = np.array([column for row in rows for column in row], dtype=np.int32)
-        return _ones(owners, columns, (len(rows), len(classes)))
-
-    lineages = class_table(map(task.hierarchy.lineage, classes))
-    nothing = csr_array((len(proteins), 0), dtype=np.int32)
-    tables = Tables(
-        relations[group][0],
-        csr_array(hstack([nothing, *(relations[each][0] for each in tests)], format="csr")),
-        csr_array(class_table(labels.values()) @ lineages).sign(),
+    facts = {each: own(_relation(task, each)) for each in dict.fromkeys([group, *tests])}
+    owners = np.repeat(np.arange(len(labels), dtype=np.int32), list(map(len, labels.values())))
+    facts[target] = np.column_stack([owners, symbols.encode(chain(*labels.values()))])
+    names = {
+        each: sorted(symbols.decode(np.unique(pairs[:, 1])), key=order_key)
+        for each, pairs in facts.items()
+    }
+    columns = {each: numbering(symbols.encode(listed)) for each, listed in names.items()}
+    classes = sorted(task.hierarchy.close(names[target]), key=order_key)
+    above, lineages = (
+        incidence(list(map(task.hierarchy.lineage, each)), classes).astype(np.int32)
+        for each in (names[target], classes)
     )
-    goals = [compound(each.name, KEY, name) for each in tests for name in relations[each][1]]
-    return NamedTables(tables, relations[group][1], goals, classes, lineages)
+
+    def tables(size: int, facts: dict[Predicate, Codes]) -> Tables:
+        def table(predicate: Predicate) -> csr_array:
+            rows, values = facts[predicate].T
+            return _ones(rows, columns[predicate][values], (size, len(names[predicate])))
+
+        features = hstack([csr_array((size, 0), dtype=np.int32), *map(table, tests)], format="csr")
+        return Tables(table(group), csr_array(features), csr_array(table(target) @ above).sign())
+
+    goals = [compound(each.name, KEY, name) for each in tests for name in names[each]]
+    if not isinstance(kb, StandIns):
+        return NamedTables([tables(len(labels), facts)], names[group], goals, classes, lineages)
+    blocks: Pile[Tables] = Pile(kb.shelf)
+    for block in kb.blocks(labels, facts):
+        blocks.append(tables(*block))
+    return NamedTables(blocks, names[group], goals, classes, lineages)
 
 
 def _ones(rows: Codes, columns: Codes, shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(rows), dtype=np.int32), (rows, columns)), shape).sign()
+    """A column of -1 is none."""
+    cells = rows[columns >= 0], columns[columns >= 0]
+    return csr_array((np.ones(len(cells[0]), dtype=np.int32), cells), shape).sign()
 
 
 def _relation(task: Task, predicate: Predicate) -> Codes:

@@ -133,15 +133,15 @@ def test_trees_are_those_of_textbook_c45_and_the_average_gain_rule_matters():
                 expected += [(family, name, *leaf) for leaf in leaves if 2 * leaf[1] > leaf[2]]
                 differing += leaves != textbook_c45(rows, average_gain=False)[2]
         tables = Tables(*(csr_array(each.astype(np.int32)) for each in dense))
-        assert positive_leaves(tables, Growth()) == expected
+        assert positive_leaves([tables], Growth()) == expected
     assert differing
 
 
 def test_batches_and_processes_change_nothing(monkeypatch):
     tables = Tables(*(csr_array(each.astype(np.int32)) for each in random_tables(0)))
-    whole = positive_leaves(tables, Growth())
+    whole = positive_leaves([tables], Growth())
     monkeypatch.setattr(induction, "_BATCH_MEMBERS", 5)
-    assert positive_leaves(tables, Growth(), n_jobs=2) == whole
+    assert positive_leaves([tables], Growth(), n_jobs=2) == whole
 
 
 @pytest.mark.parametrize("settings", [{}, {"veto": False}, {"error_rate": 0.1}])
@@ -158,7 +158,7 @@ def test_stock_prolog_scores_as_the_tables_do(settings, swipl, tmp_path):
     with model.task(kb) as task:
         named = named_tables(task, task.labels, *model._predicates(task))
     trained = named.tables.of(np.arange(150))
-    calls = proposals(model._leaves(trained), trained, named.tables, model.veto)
+    calls = proposals(model._leaves([trained]), trained, named.tables, model.veto)
     if model.weights_:
         assert named.classes == model.classes_.tolist()
     confidences = model.weights_.confidences(calls) if model.weights_ else calls["wilson"]

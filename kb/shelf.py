@@ -1,0 +1,45 @@
+"""Lists that wait on disk."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from tempfile import SpooledTemporaryFile
+from typing import IO, Generic, TypeVar
+
+from protlog.kb.cache import cache_folder
+
+_HELD_BYTES = 2**24
+
+Item = TypeVar("Item")
+
+
+@contextmanager
+def open_shelf() -> Iterator[IO[bytes]]:
+    """Room for any number of piles: in memory while they are small, then in a nameless file."""
+    with suppress(OSError):  # which matters only if they grow
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    with SpooledTemporaryFile(_HELD_BYTES, dir=str(cache_folder())) as shelf:
+        yield shelf
+
+
+class Pile(Generic[Item]):
+    """A list whose items are read back one at a time."""
+
+    def __init__(self, shelf: IO[bytes]) -> None:
+        self._shelf = shelf
+        self._places: list[int] = []
+
+    def append(self, item: Item) -> None:
+        self._places.append(self._shelf.seek(0, os.SEEK_END))
+        self._shelf.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+
+    def __iter__(self) -> Iterator[Item]:
+        for place in self._places:
+            self._shelf.seek(place)
+            yield pickle.load(self._shelf)
+
+    def __len__(self) -> int:
+        return len(self._places)

@@ -2,20 +2,23 @@
 
 import shutil
 import subprocess
+import sys
 import time
-import tracemalloc
 from collections import Counter
+from itertools import product
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from timeit import Timer
 
 import numpy as np
 import sklearn
-from scipy.sparse import block_diag, csr_array
+from scipy.sparse import csr_array
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import best_of
+from benchmarks.common import repeated
+from benchmarks.scale import measured
 from benchmarks.uniprot import LEAST_RIGHT, dense_tables, entries, tables_of
+from protlog.kb.store import write_parts
 from protlog.learners.spearmint.criterion import Growth
 from protlog.learners.spearmint.estimator import SpearmintClassifier
 from protlog.learners.spearmint.induction import Tables, positive_leaves
@@ -31,8 +34,7 @@ def run() -> None:
     _compare("every 20th family, 10 times as large", _larger_families(tables))
     seconds = _cpu_seconds(lambda: SpearmintClassifier(n_jobs=1).fit(found[0]))
     print(f"the whole of fit, from facts to rules: {seconds:.2f} s")
-    for copies in (1, 10):
-        _scale(tables, copies)
+    _scale(found[0])
 
 
 def _cpu_seconds(work) -> float:
@@ -80,16 +82,12 @@ def _larger_families(tables: Tables) -> Tables:
     return Tables(csr_array(larger.families[:, ::20]), larger.features, larger.classes)
 
 
-def _scale(tables: Tables, copies: int) -> None:
-    """Each copy of the entries has families of its own."""
-    many = tables.of(np.tile(np.arange(tables.classes.shape[0]), copies))
-    many = Tables(block_diag([tables.families] * copies, "csr"), many.features, many.classes)
-    one, _ = best_of(1, lambda: positive_leaves([many], Growth(LEAST_RIGHT)))
-    every, _ = best_of(2, lambda: positive_leaves([many], Growth(LEAST_RIGHT), n_jobs=-1))
-    tracemalloc.start()
-    positive_leaves([many], Growth(LEAST_RIGHT))
-    peak = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    print(
-        f"{many.classes.shape[0]} entries: {one:.1f} s, {every:.1f} s on all cores, {peak:.0f} MB"
-    )
+def _scale(kb) -> None:
+    """The command, on the entries and on copies of them under new ids."""
+    learn = Path(sys.executable).with_name("protlog"), "learn", "--learner=spearmint", "-o", "r.pl"
+    with TemporaryDirectory() as name:
+        for copies, file in [*product((1, 10), ("kb.pl", "kb.parquet")), (50, "kb.parquet")]:
+            write_parts(repeated(kb, copies), Path(name, file))
+            cost = measured(Path(name), *learn, file)
+            learned = Path(name, "stderr").read_text().splitlines()[-1]
+            print(f"{copies * len(kb):9,} entries, {file:11}{cost}  {learned}", flush=True)

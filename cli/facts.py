@@ -9,8 +9,6 @@ from protlog.cli.inputs import with_evidence_options
 from protlog.cli.options import refuse_overwriting
 from protlog.kb.errors import InputError
 
-_ENTRIES_AT_ONCE = 50_000
-
 
 @with_evidence_options
 def facts(
@@ -41,11 +39,11 @@ def facts(
     known: dict[str, Any],
 ) -> None:
     """Turn genomes' proteins into Prolog facts, searching for homologs and domains."""
+    from protlog.cli.fact_tasks import write_facts
     from protlog.cli.shortcut import ABOUT_ONE_GENOME
     from protlog.kb.descriptors.recipe import Recipe
-    from protlog.kb.formats.proteins import format_of, read_in_parts, read_proteins
+    from protlog.kb.formats.proteins import format_of
     from protlog.kb.provenance import remember
-    from protlog.kb.store import write_parts
 
     proteins = list(dict.fromkeys(proteins))
     given = {**{name: known[name] for name in ABOUT_ONE_GENOME}, "labels": labels, "genome": genome}
@@ -57,12 +55,6 @@ def facts(
     recipe = Recipe(**known).with_installed(search=search, scan=search)
     refuse_overwriting(output, [*proteins, labels, hierarchy, *recipe.files])
     resources = recipe.resources(hierarchy)
-    # A file about the proteins is matched against all of their ids at once.
-    whole = set(about_one) - {"genome"}
-    parts = (
-        recipe.facts(part, resources, labels=labels, label_column=label_column, genome=genome)
-        for path in proteins
-        for part in ([read_proteins(path)] if whole else read_in_parts(path, _ENTRIES_AT_ONCE))
-    )
-    write_parts(parts, output)
+    options = {"labels": labels, "label_column": label_column, "genome": genome}
+    write_facts(recipe, proteins, resources, output, **options)
     remember(recipe.shared_files)

@@ -35,7 +35,7 @@ def _shared_options(
         Engine | None, Option("--engine", help="[default: diamond if it is installed]")
     ] = None,
     threads: Annotated[
-        int | None, Option(min=1, help="For searches and scans. [default: all cores]")
+        int | None, Option(min=1, help="The cores that make facts. [default: all cores]")
     ] = None,
     interpro: Annotated[
         Path | None, Option(help="InterProScan TSV, XML or JSON, or a table of protein and entry.")

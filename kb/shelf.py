@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import pickle
 from collections.abc import Iterator
@@ -30,16 +31,25 @@ class Pile(Generic[Item]):
 
     def __init__(self, shelf: IO[bytes]) -> None:
         self._shelf = shelf
-        self._places: list[int] = []
+        self._spans: list[tuple[int, int]] = []
 
     def append(self, item: Item) -> None:
-        self._places.append(self._shelf.seek(0, os.SEEK_END))
-        self._shelf.write(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+        self._add(pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
 
     def __iter__(self) -> Iterator[Item]:
-        for place in self._places:
-            self._shelf.seek(place)
-            yield pickle.load(self._shelf)
+        return map(pickle.loads, self._packed())
 
-    def __len__(self) -> int:
-        return len(self._places)
+    def detached(self) -> Pile[Item]:
+        """A copy in memory, which can go to another process with its items still packed."""
+        copy: Pile[Item] = Pile(io.BytesIO())
+        for packed in self._packed():
+            copy._add(packed)
+        return copy
+
+    def _add(self, packed: bytes) -> None:
+        self._spans.append((self._shelf.seek(0, os.SEEK_END), self._shelf.write(packed)))
+
+    def _packed(self) -> Iterator[bytes]:
+        for start, size in self._spans:
+            self._shelf.seek(start)
+            yield self._shelf.read(size)

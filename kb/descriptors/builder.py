@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from protlog.kb.descriptors.identifiers import IdIndex
+from protlog.kb.descriptors.identifiers import IdIndex, PartIndex
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.descriptors.vocabulary import Vocabulary
 from protlog.kb.errors import InputError
@@ -23,6 +23,9 @@ class Builder:
         self.sequences = {each.id: each.sequence for each in proteome.proteins if each.sequence}
         self.rank = {each.id: position for position, each in enumerate(proteome.proteins)}
         self.ids = IdIndex(self.rank, proteome.path, proteome.aliases)
+        if proteome.whole_digest:
+            self.ids = PartIndex(self.rank, proteome.path, proteome.aliases)
+            self.ids.strangers = proteome.strangers
         self.vocabulary = Vocabulary(resources.ontology, resources.mappings)
         self.terms: set[str] = set()
         self.names: dict[str, str] = {}

@@ -43,7 +43,7 @@ def _add_labels(builder: Builder, path: FilePath, column: str | None) -> ClassSc
         vocabulary = Vocabulary(scheme, [])
         pairs = {(protein, term) for protein, name in pairs for term in vocabulary.current([name])}
         vocabulary.report(path)
-    if not pairs:
+    if not (pairs or builder.proteome.whole_digest):
         raise InputError("no protein has a class here. Give a table of protein and class.", path)
     builder.add("class", builder.in_order(pairs))
     used = {name for _, name in pairs}

@@ -87,8 +87,9 @@ def _stem(path: FilePath) -> str:
 def _add_proteins(builder: Builder, genome: str) -> None:
     proteins, path = builder.proteome.proteins, builder.proteome.path
     log.info(located(f"{len(proteins)} proteins", path))
-    content = sorted(f"{each.id} {each.sequence}" for each in proteins)
-    builder.record("genome", stamp(genome, text_digest(content)))
+    content = (f"{each.id} {each.sequence}" for each in proteins)
+    digest = builder.proteome.whole_digest or text_digest(sorted(content))
+    builder.record("genome", stamp(genome, digest))
     builder.add("protein", ((each.id,) for each in proteins))
     builder.add("genome", ((each.id, genome) for each in proteins))
     builder.add("description", ((p.id, p.description) for p in proteins if p.description))

@@ -67,3 +67,15 @@ class IdIndex:
         message = f"{len(matched)} of {len(found)} ids are in {self.path}{others}"
         log.log(logging.WARNING if strangers else logging.INFO, located(message, path))
         return matched
+
+
+class PartIndex(IdIndex):
+    """The ids of one part of a file. How many match was said of the whole, and none need do."""
+
+    strangers: Collection[str] = ()
+
+    def find(self, identifier: str) -> str | None:
+        return None if identifier in self.strangers else super().find(identifier)
+
+    def match(self, identifiers: Iterable[str], path: FilePath) -> dict[str, str]:
+        return {each: ours for each in dict.fromkeys(identifiers) if (ours := self.find(each))}

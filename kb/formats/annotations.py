@@ -40,11 +40,15 @@ def gaf_annotations(
         if not _is_gaf_row(row):
             message = "this is not a whole GAF row, which has 17 columns and a GO id in the 5th."
             raise InputError(f"{message} Check that the file was not cut.", path, row.line)
-        # Locus tags are among the synonyms.
-        ids = [row.cells[1], *row.cells[10].split("|"), row.cells[2]]
+        ids = gaf_ids(row)
         denied = "NOT" in re.split(r"[|\s]", row.cells[3].upper()) or row.cells[6] == "ND"
         protein = next(filter(is_protein, ids), ids[0])
         yield Annotation(row.line, protein, [] if denied else [row.cells[4]])
+
+
+def gaf_ids(row: Row) -> list[str]:
+    """The best first. Locus tags are among the synonyms."""
+    return [row.cells[1], *row.cells[10].split("|"), row.cells[2]] if _is_gaf_row(row) else []
 
 
 def eggnog_header(rows: list[Row]) -> Row | None:

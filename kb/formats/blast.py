@@ -86,6 +86,11 @@ def read_hits(path: FilePath, columns: str | None = None) -> list[Hit]:
     )
 
 
+def query_column(path: FilePath, columns: str | None) -> int:
+    names = _given_columns(columns) if columns else _header_and_rows(path)[0]
+    return names.index("qseqid") if "qseqid" in names else 0
+
+
 def _header_and_rows(path: FilePath) -> tuple[list[str], list[Row]]:
     header: list[str] = []
     rows: list[Row] = []

@@ -22,8 +22,18 @@ class Protein(NamedTuple):
 
 def read_fasta(path: FilePath) -> list[Protein]:
     """The proteins in file order. An id that is repeated with the same sequence counts once."""
-    found = ((line, _protein(title, text, path, line)) for line, title, text in _records(path))
-    return distinct_proteins(found, path)
+    return distinct_proteins(fasta_proteins(read_lines(path), path), path)
+
+
+def fasta_proteins(lines: Iterable[str], path: FilePath) -> Iterator[tuple[int, Protein]]:
+    """Each record as a protein, after its first line."""
+    remedy = "Give FASTA, GenBank, EMBL, GFF3 or UniProt entries."
+    for start, title, parts in fasta_records(lines, path, remedy):
+        residues = "".join([line for _, line in parts])
+        if len(residues) > LONGEST_SEQUENCE or not residues.rstrip("*").encode().isalpha():
+            for number, line in parts:  # to name the one at fault
+                clean_residues(line, path, number)
+        yield start, _protein(title, residues, path, start)
 
 
 def clean_residues(text: str, path: FilePath, line: int | None) -> str:
@@ -60,11 +70,13 @@ def distinct_proteins(found: Iterable[tuple[int, Protein]], path: FilePath) -> l
     return list(proteins.values())
 
 
-def fasta_records(path: FilePath, remedy: str) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
+def fasta_records(
+    lines: Iterable[str], path: FilePath, remedy: str
+) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
     """Each record's first line, its title, and its further lines with their numbers."""
     start, title = 0, ""
     parts: list[tuple[int, str]] = []
-    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+    for number, line in enumerate(map(str.strip, lines), 1):
         if line.startswith(">"):
             if start:
                 yield start, title, parts
@@ -76,14 +88,6 @@ def fasta_records(path: FilePath, remedy: str) -> Iterator[tuple[int, str, list[
             parts.append((number, line))
     if start:
         yield start, title, parts
-
-
-def _records(path: FilePath) -> Iterator[tuple[int, str, str]]:
-    remedy = "Give FASTA, GenBank, EMBL, GFF3 or UniProt entries."
-    for start, title, lines in fasta_records(path, remedy):
-        for number, line in lines:
-            clean_residues(line, path, number)
-        yield start, title, "".join(line for _, line in lines)
 
 
 def _protein(title: str, residues: str, path: FilePath, line: int) -> Protein:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, opening, read_text
-from protlog.kb.formats.table import MISSING, Row, read_rows
+from protlog.kb.formats.table import MISSING, Excerpt, Row, read_rows
 from protlog.kb.formats.xml import read_elements
 
 ENTRY = re.compile(r"IPR\d{6}")
@@ -42,11 +42,11 @@ def read_scan(path: FilePath) -> Scan | list[Row]:
     """The matches; or, from a table that is not InterProScan's, its rows."""
     match opening(path).lstrip()[:1]:
         case "<":
-            return _structured(list(_from_xml(path)), path)
+            return _structured(list(xml_matches(path)), path)
         case "{" | "[":
             return _structured(_from_json(path), path)
     rows = [row for row in read_rows(path, from_program=True) if not _is_comment(row)]
-    if not any(map(_is_match, rows)):
+    if not any(map(is_match, rows)):
         return rows
     # Titles and a header that someone added hold no length or coordinates.
     rows = list(dropwhile(lambda row: not any(_numbers(row)), rows))
@@ -63,13 +63,13 @@ def _numbers(row: Row) -> list[bool]:
     return [row.cell(position).isdecimal() for position in _LENGTH_START_END]
 
 
-def _is_match(row: Row) -> bool:
+def is_match(row: Row) -> bool:
     return len(row.cells) >= _FEWEST_COLUMNS and all(_numbers(row))
 
 
 def _from_row(row: Row, path: FilePath) -> Match:
     entry, name = ("" if cell in MISSING else cell for cell in (row.cell(11), row.cell(12)))
-    if not _is_match(row) or (entry and not ENTRY.fullmatch(entry)):
+    if not is_match(row) or (entry and not ENTRY.fullmatch(entry)):
         raise InputError(
             "this is not a whole InterProScan row, which has 11 to 15 columns and the "
             "InterPro entry in the 12th. Check that the file was not cut or edited.",
@@ -91,7 +91,10 @@ def _structured(matches: list[Match], path: FilePath) -> Scan:
     return Scan(matches, any(each.entry for each in matches))
 
 
-def _from_xml(path: FilePath) -> Iterator[Match]:
+def xml_matches(path: FilePath) -> Iterator[Match]:
+    if isinstance(path, Excerpt):
+        yield from path
+        return
     for protein in read_elements(path, "protein"):
         ids = [each.get("id", "") for each in protein.findall("xref")] or [""]
         length = len("".join(protein.findtext("sequence", "").split()))

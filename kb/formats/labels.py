@@ -45,7 +45,7 @@ def read_labels(
     if is_uniprot_entries(start):
         annotations = uniprot_annotations(path, column)
     else:
-        rows = list(read_rows(path, from_program=bool(_FROM_PROGRAM.search(start))))
+        rows = list(read_rows(path, from_program=is_from_program(start)))
         if is_gaf(rows):
             annotations = gaf_annotations(rows, path, is_protein)
         elif header := eggnog_header(rows):
@@ -61,6 +61,10 @@ def read_labels(
         except InputError as error:
             raise error.at(path, line) from None
     return labels
+
+
+def is_from_program(start: str) -> bool:
+    return bool(_FROM_PROGRAM.search(start))
 
 
 def _from_table(

@@ -5,9 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from protlog.kb.errors import InputError, located
@@ -38,6 +36,10 @@ class Proteome:
     aliases: dict[str, str] = field(default_factory=dict)
     genes: list[Gene] = field(default_factory=list)
     entries: list[Fields] = field(default_factory=list)
+    whole_digest: str = ""
+    """Set in a part of a file, whose ids were matched with other files' beforehand."""
+    strangers: frozenset[str] = frozenset()
+    """Ids that are not of this part, however like one of its own."""
 
 
 def format_of(path: FilePath) -> str | None:
@@ -52,19 +54,8 @@ def read_proteins(path: FilePath) -> Proteome:
         case "genbank" | "gff":
             return _from_genes(read_genes(path), path)
         case "uniprot":
-            return _from_uniprot(list(read_entries(path)), path)
+            return from_uniprot(list(read_entries(path)), path)
     return Proteome(path, read_fasta(path))
-
-
-def read_in_parts(path: FilePath, size: int) -> Iterator[Proteome]:
-    """A UniProt file `size` entries at a time. Any other is one genome, and comes whole."""
-    if format_of(path) != "uniprot":
-        yield read_proteins(path)
-        return
-    entries = iter(read_entries(path))
-    yield _from_uniprot(list(islice(entries, size)), path)
-    while more := list(islice(entries, size)):
-        yield _from_uniprot(more, path)
 
 
 def read_genes(path: FilePath) -> list[Gene]:
@@ -96,17 +87,17 @@ def _from_genes(genes: list[Gene], path: FilePath) -> Proteome:
     return Proteome(path, distinct_proteins(proteins, path), aliases, genes)
 
 
-def _from_uniprot(entries: list[Fields], path: FilePath) -> Proteome:
+def from_uniprot(entries: list[Fields], path: FilePath) -> Proteome:
     proteins = [
         Protein(each["accession"], each.get("description", ""), each.get("sequence", ""))
         for each in entries
     ]
-    aliases = {
-        (alias, each["accession"])
-        for each in entries
-        for alias in re.findall(r"[^\s,;]+", f"{each.get('name', '')} {each.get('loci', '')}")
-    }
+    aliases = {(alias, each["accession"]) for each in entries for alias in other_names(each)}
     return Proteome(path, proteins, _unambiguous(aliases), entries=entries)
+
+
+def other_names(entry: Fields) -> list[str]:
+    return re.findall(r"[^\s,;]+", f"{entry.get('name', '')} {entry.get('loci', '')}")
 
 
 def _unambiguous(pairs: set[tuple[str, str]]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.formats.fasta import fasta_records
 from protlog.kb.formats.interpro_matches import Scan
-from protlog.kb.formats.table import heading_key
+from protlog.kb.formats.table import heading_key, read_lines
 
 # The signatures keep their names, unlike the analyses.
 _REGION_KINDS = {"coil": "coils", "mobidblite": "disorder"}
@@ -41,7 +41,7 @@ def regions_in(scan: Scan) -> dict[str, dict[str, int]]:
 def read_secondary(path: FilePath) -> dict[str, Secondary]:
     """States in the layout of FASTA. Each protein's sequence may come before its states."""
     found: dict[str, Secondary] = {}
-    for line, title, lines in fasta_records(path, _REMEDY):
+    for line, title, lines in fasta_records(read_lines(path), path, _REMEDY):
         states = "".join("".join(text for _, text in lines).split()).upper()
         if states.strip(_STATES) and len(states) % 2 == 0:
             states = states[len(states) // 2 :]

@@ -1,14 +1,18 @@
 """Rows of cells, from a program's tab-separated output or from a spreadsheet."""
 
 import csv
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, islice, tee
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from protlog.kb.cache import scratch_folder
 from protlog.kb.errors import InputError, did_you_mean
-from protlog.kb.files import FilePath, read_text, streaming
+from protlog.kb.files import FilePath, copy_text, read_text, streaming
 
 PROTEIN_HEADINGS = (
     "protein|protein id|protein accession|entry|accession|locus tag|locus|gene id|id|query|gene"
@@ -16,7 +20,7 @@ PROTEIN_HEADINGS = (
 CLASS_HEADINGS = "class|classes|class id|category|categories|code"
 MISSING = frozenset({"", "-", "None", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null"})
 
-_OPENING_ROWS = 50
+OPENING_ROWS = 50
 _EMPTY = "this file is empty. Check the step that made it."
 _AFTER_FIRST_CELL = re.compile(r'\s*(?:"[^"]*"|[^,;]*)\s*([,;])')
 # Text that already starts with apostrophes gets one more, so that reading can always take one off.
@@ -49,6 +53,36 @@ class Table(NamedTuple):
     rows: Iterator[Row]
 
 
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Some of a file's rows or entries, each after its number. Readers take it for the file."""
+
+    path: FilePath
+    numbered: list[tuple[int, Any]]
+    further: Iterable[list[tuple[int, Any]]] = ()
+
+    def __iter__(self) -> Iterator[Any]:
+        rows = dict(chain(self.numbered, *self.further))
+        return map(rows.__getitem__, sorted(rows))
+
+    def __str__(self) -> str:
+        return os.fspath(self.path)
+
+    __fspath__ = __str__
+
+
+def copied_lines(path: FilePath) -> Iterator[str]:
+    """As `read_lines`, from a copy on disk, so that a file in UTF-8 is never held whole."""
+    if not Path(path).is_file():
+        yield from read_lines(path)
+        return
+    with scratch_folder() as folder:
+        copy_text(path, copy := Path(folder, "text"))
+        stream = copy.open(encoding="utf-8", newline="\n")
+    with stream:  # which outlives its name, and so leaves nothing behind
+        yield from (line.removesuffix("\n") for line in stream)
+
+
 def read_lines(path: FilePath) -> list[str]:
     text = read_text(path)
     if not text or text.isspace():
@@ -63,7 +97,13 @@ def read_rows(
 
     Programs do not quote tab-separated cells, so in their output a stray quote is only text.
     """
-    source, ahead = tee(_stream_lines(path) if streamed else read_lines(path))
+    if isinstance(path, Excerpt):
+        return iter(path)
+    return rows_in(_stream_lines(path) if streamed else read_lines(path), path, from_program)
+
+
+def rows_in(lines: Iterable[str], path: FilePath, from_program: bool) -> Iterator[Row]:
+    source, ahead = tee(lines)
     separator = _separator(ahead, path)
     del ahead  # or every line would be kept for it
     plain = separator == "\t" and from_program
@@ -85,7 +125,7 @@ def _separator(lines: Iterable[str], path: FilePath) -> str:
     if (first := next(filled, None)) is None:
         raise InputError(_EMPTY, path)
     data = (line for line in chain([first], filled) if not line.startswith(("#", "!")))
-    opening = list(islice(data, _OPENING_ROWS))
+    opening = list(islice(data, OPENING_ROWS))
     marks = Counter(
         "\t" if "\t" in line else match[1] if (match := _AFTER_FIRST_CELL.match(line)) else " "
         for line in opening
@@ -128,7 +168,7 @@ def find_header(rows: Iterable[Row], headings: Mapping[str, str], needs: Iterabl
     `headings` gives each column's usual names, best first, with `|` between them.
     """
     rows = iter(rows)
-    opening = list(islice(rows, _OPENING_ROWS))
+    opening = list(islice(rows, OPENING_ROWS))
     for position, row in enumerate(opening):
         keys = list(map(heading_key, row.cells))
         columns = {

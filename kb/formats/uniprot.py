@@ -1,7 +1,7 @@
 """UniProt entries: as proteins with their annotation, or as the reference that hits point into."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import NamedTuple
@@ -45,7 +45,10 @@ def signatures(fields: Fields) -> list[str]:
 
 def read_entries(path: FilePath) -> Iterator[Fields]:
     """Each entry once, checked, from a flat file, XML or TSV."""
-    seen: dict[str, int] = {}
+    return distinct_entries(checked_entries(path), path)
+
+
+def checked_entries(path: FilePath) -> Iterator[tuple[int | None, Fields]]:
     for line, fields in read_fields(path):
         name, size, go = fields["accession"], fields.get("length", ""), fields.get("go", "")
         if not name:
@@ -57,7 +60,15 @@ def read_entries(path: FilePath) -> Iterator[Fields]:
         if go not in MISSING and not GO_ID.search(go):
             message = f"{go!r} holds no id such as GO:0006810. Give GO ids, not names."
             raise InputError(message, path, line)
-        content = hash(tuple(fields.values()))
+        yield line, fields
+
+
+def distinct_entries(
+    found: Iterable[tuple[int | None, Fields]], path: FilePath
+) -> Iterator[Fields]:
+    seen: dict[str, int] = {}
+    for line, fields in found:
+        name, content = fields["accession"], hash(tuple(fields.values()))
         if name not in seen:
             yield fields
         if seen.setdefault(name, content) != content:

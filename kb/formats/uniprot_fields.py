@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, opening, streaming
-from protlog.kb.formats.table import find_header, read_rows
+from protlog.kb.formats.table import Excerpt, find_header, read_rows
 from protlog.kb.formats.xml import read_elements
 
 Fields: TypeAlias = dict[str, str]
@@ -58,6 +58,8 @@ def is_uniprot(start: str) -> bool:
 
 def read_fields(path: FilePath) -> Iterator[tuple[int | None, Fields]]:
     """Each entry with its line, where the format has lines."""
+    if isinstance(path, Excerpt):
+        return iter(path)
     start = opening(path)
     if not is_uniprot_entries(start):
         return _table(path)

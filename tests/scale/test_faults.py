@@ -16,7 +16,6 @@ from protlog.kb import limits
 from protlog.kb.errors import InputError
 from protlog.kb.files import read_text, writing
 from protlog.kb.formats.fasta import read_fasta
-from protlog.kb.formats.proteins import read_in_parts
 from protlog.kb.search import diamond
 from protlog.kb.terms import Predicate
 
@@ -63,12 +62,6 @@ def test_a_fact_file_may_turn_out_not_to_be_utf8_far_from_its_start(tmp_path):
     text = "% a comment\r\n" * 100_000 + "protein('café').\r\n"
     (tmp_path / "kb.pl").write_bytes(text.encode("cp1252"))
     assert load_facts(tmp_path / "kb.pl").examples == ["café"]
-
-
-def test_uniprot_entries_come_in_parts(write):
-    rows = "".join(f"P0000{n}\tMKLVE\n" for n in range(5))
-    parts = read_in_parts(write("uniprot.tsv", f"Entry\tSequence\n{rows}"), 2)
-    assert [len(part.proteins) for part in parts] == [2, 2, 1]
 
 
 def test_a_crash_of_diamond_is_named(write, monkeypatch, tmp_path):

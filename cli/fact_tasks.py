@@ -1,0 +1,148 @@
+"""Making facts one genome at a time, or one part of a large file, on all cores."""
+
+import io
+import logging
+import pickle
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain, islice
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from protlog.cli.shortcut import ABOUT_ONE_GENOME
+from protlog.engine.workers import open_workers
+from protlog.kb.descriptors.excerpts import Directory, can_deal, deal
+from protlog.kb.descriptors.recipe import Recipe
+from protlog.kb.descriptors.resources import Resources
+from protlog.kb.errors import InputError
+from protlog.kb.files import writing
+from protlog.kb.formats.parts import Part, cut_into_parts
+from protlog.kb.formats.proteins import format_of, read_proteins
+from protlog.kb.shelf import open_shelf
+from protlog.kb.store import KnowledgeBase, write_parts
+
+# Sizes as stored. Less than the first is done before a worker has started.
+_WORTH_WORKERS = 2 * 2**20
+_READ_WHOLE = 8 * 2**20
+
+log = logging.getLogger("protlog")
+
+
+class _Task(NamedTuple):
+    recipe: Recipe
+    proteins: Path | Part
+    options: dict[str, Any]
+    strangers: frozenset[str] = frozenset()
+
+    def facts(self, resources: Resources) -> KnowledgeBase:
+        given = self.proteins
+        proteome = given.proteome() if isinstance(given, Part) else read_proteins(given)
+        proteome.strangers = self.strangers
+        return self.recipe.facts(proteome, resources, **self.options)
+
+
+def write_facts(
+    recipe: Recipe,
+    files: Sequence[Path],
+    resources: Resources,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """`options` are further ones of `genome_facts`."""
+    tasks = chain.from_iterable(_tasks(_Task(recipe, path, options), path) for path in files)
+    first = list(islice(tasks, 2))
+    tasks, jobs = chain(first, tasks), 1
+    # A search or a scan takes all cores by itself.
+    searches = recipe.hmm or (recipe.reference and not recipe.hits)
+    if first[1:] and not searches and sum(map(_size, files)) >= _WORTH_WORKERS:
+        from joblib import cpu_count
+
+        jobs = recipe.threads or cpu_count()
+    del first
+    if jobs == 1:
+        write_parts((task.facts(resources) for task in tasks), output)
+    elif output and output.suffix == ".parquet":
+        write_parts(_in_workers(tasks, resources, jobs, as_text=False), output)
+    else:
+        with writing(output) as out:
+            out.writelines(_in_workers(tasks, resources, jobs, as_text=True))
+
+
+def _size(path: Path) -> float:
+    return path.stat().st_size if path.is_file() else float("inf")
+
+
+def _tasks(whole: _Task, path: Path) -> Iterator[_Task]:
+    recipe, options = whole.recipe, whole.options
+    given = {name: getattr(recipe, name) for name in ABOUT_ONE_GENOME}
+    about = {name: file for name, file in (given | {"labels": options["labels"]}).items() if file}
+    if (
+        _size(path) < _READ_WHOLE
+        or (kind := format_of(path)) in ("genbank", "gff")
+        or not all(can_deal(*each) for each in about.items())
+    ):
+        yield whole
+        return
+    with open_shelf() as shelf:
+        parts = cut_into_parts(path, kind == "uniprot", shelf)
+        dealt = {}
+        if about and parts[0].digest:
+            directory = Directory(parts)
+            dealt = {n: deal(n, f, recipe.hit_columns, directory, shelf) for n, f in about.items()}
+        for number, part in enumerate(parts):
+            excerpts: dict[str, Any] = {name: each.excerpt(number) for name, each in dealt.items()}
+            labels = excerpts.pop("labels", options["labels"])
+            yield _Task(
+                replace(recipe, **excerpts),
+                part.detached(),
+                options | {"labels": labels},
+                frozenset(chain(*(each.strangers(number) for each in dealt.values()))),
+            )
+
+
+def _in_workers(
+    tasks: Iterable[_Task], resources: Resources, jobs: int, as_text: bool
+) -> Iterator[Any]:
+    """In the order of the tasks, of which only one waits for a worker."""
+
+    def finished() -> Any:
+        try:
+            result, messages = started.popleft()()
+        except BrokenExecutor:
+            message = "a worker process died, perhaps for lack of memory. Give fewer --threads."
+            raise InputError(message) from None
+        for level, text in messages:
+            log.log(level, text)
+        return result
+
+    started: deque[Callable[[], Any]] = deque()
+    with TemporaryDirectory(prefix="protlog-") as folder, open_workers(jobs) as workers:
+        (saved := Path(folder, "resources")).write_bytes(pickle.dumps(resources))
+        for task in tasks:
+            started.append(workers.submit(partial(_work, task, saved, as_text)))
+            if len(started) > jobs:
+                yield finished()
+        while started:
+            yield finished()
+
+
+def _work(task: _Task, resources: Path, as_text: bool) -> tuple[Any, list[tuple[int, str]]]:
+    """The messages go back too, so that they come in the order of the files."""
+    log.handlers = [kept := BufferingHandler(10_000)]
+    log.setLevel(logging.INFO)
+    kb = task.facts(_loaded(resources))
+    if as_text:
+        kb.write_to(text := io.StringIO())
+    messages = [(each.levelno, each.getMessage()) for each in kept.buffer]
+    return text.getvalue() if as_text else kb, messages
+
+
+@cache
+def _loaded(path: Path) -> Resources:
+    resources: Resources = pickle.loads(path.read_bytes())
+    return resources

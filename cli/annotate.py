@@ -83,12 +83,9 @@ def annotate(
         tally = None
         if sharding.suits(facts):
             if not (review or save_facts or trust):
-                shared = {
-                    name: each for name, each in settings._asdict().items() if name != "trust"
-                }
-                tally = annotate_in_shards(
-                    rules, facts, output, format_, sharding, search=search, **shared
-                )
+                shared = settings._asdict() | {"search": search, "settings": wanted}
+                del shared["trust"]
+                tally = annotate_in_shards(rules, facts, output, format_, sharding, **shared)
             if not tally:
                 log.warning(_WHOLE)
         if not tally:

@@ -8,7 +8,7 @@ from protlog.kb import contract
 from protlog.kb.terms import Predicate
 
 GENOME = Predicate("genome", 2)
-_SEQUENCE = Predicate("sequence", 2)
+_SEQUENCE, _DESCRIPTION = Predicate("sequence", 2), Predicate("description", 2)
 _OF_PROTEINS = frozenset(
     each for each, arguments in contract.ARGUMENTS.items() if arguments[0] == "protein"
 )
@@ -29,9 +29,9 @@ class Plan(NamedTuple):
         return predicate in self.shared or (self.reads_all and predicate not in self.own)
 
 
-def plan_shards(session: Session) -> Plan | None:
+def plan_shards(session: Session, proofs: bool = False) -> Plan | None:
     """For the rules in a session. None unless shards are sure to change no answer."""
-    reads = session.call("locality", "shared_reads")
+    reads = session.call("locality", "shared_reads", "proofs" if proofs else "calls")
     if reads == "unknown":
         return None
     scope, *listed = reads.args
@@ -46,11 +46,8 @@ def plan_shards(session: Session) -> Plan | None:
     # The attributes that rules test are checked against all the facts.
     if contract.VALUE in reached or undivided & (_OF_PROTEINS | made):
         return None
-    tested = {
-        each: atoms
-        for each in (() if pairs else own - {GENOME, _SEQUENCE})
-        if each.arity > 1
-        and (atoms := session.call("locality", "tested_atoms", each.as_term())) != "any"
-    }
+    asked = tuple(each.as_term() for each in own - {GENOME, _SEQUENCE, _DESCRIPTION})
+    found = () if pairs else session.call("locality", "tested_atoms", asked)
+    tested = {Predicate(*each.args[0].args): each.args[1] for each in found}
     shared = {*reached, contract.EVIDENCE} - own
     return Plan(frozenset(own), frozenset(shared), by_genome, bool(pairs), tested)

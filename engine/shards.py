@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 from protlog.engine import bridge
 from protlog.engine.canonical import unescape
 from protlog.engine.locality import GENOME, Plan
-from protlog.engine.session import Session, refuse_bottomless, source_file
+from protlog.engine.session import Session, refuse_bottomless
 from protlog.kb import contract
 from protlog.kb.files import FilePath, copy_text, is_parquet
 from protlog.kb.formats.parquet import Table, joined, tables_in
@@ -89,11 +90,11 @@ class Sources:
         outlets = tuple(Compound("-", (each.predicate.as_term(), str(each.path))) for each in parts)
         shared = tuple(each.as_term() for each in self._plan.shared)
         others = "all" if self._plan.reads_all else "one"
-        with source_file() as source:
-            copy_text(path, source)
-            refuse_bottomless(source, str(path))
-            arguments = str(source), str(path), outlets, shared, others
-            bridge.run(self._session.limited("spill", "spill_file", *arguments))
+        copy_text(path, source := self._folder / "source.pl")  # too large for /tmp, perhaps
+        refuse_bottomless(source, str(path))
+        arguments = str(source), str(path), outlets, shared, others
+        bridge.run(self._session.limited("spill", "spill_file", *arguments))
+        source.unlink()
         self._parts += parts
 
     def _load_first(self, predicate: Predicate) -> None:
@@ -111,9 +112,14 @@ class Sources:
     def clauses(self, predicate: Predicate) -> Iterator[tuple[Any, Any]]:
         return (batch for p in self._parts if p.predicate == predicate for batch in p.clauses())
 
-    def cut(self, size: int) -> list[Path]:
-        """Write shards of `size` proteins; or of more, so as to keep genomes whole."""
+    def cut(self, size: int, cores: int = 0) -> list[Path]:
+        """Write shards of `size` proteins; or of more, so as to keep genomes whole.
+
+        With `cores`, the size is lowered so that each core gets as many shards.
+        """
         proteins = Positions(keys for keys, _ in self.clauses(contract.PROTEIN))
+        if cores:
+            size = ceil(len(proteins) / (cores * ceil(len(proteins) / size / cores)))
         allowed = self._between_genomes(proteins) if self._plan.by_genome else None
         starts = np.array(list(_starts(len(proteins), size, allowed)))
         paths = [self._folder / f"shard-{number}.pl" for number in range(len(starts))]
@@ -123,13 +129,12 @@ class Sources:
             for keys, lines in part.clauses():
                 # An id that is no protein has position -1, and goes with the first shard.
                 shards = np.searchsorted(starts[1:], proteins.of(keys), "right")
-                order = np.argsort(shards, kind="stable")
-                bounds = np.searchsorted(shards[order], range(len(paths) + 1))
-                lines = lines.take(order)
-                for path, (start, end) in zip(paths, pairwise(bounds), strict=True):
-                    if start < end:
-                        with path.open("ab") as out:
-                            out.write(joined(lines[start:end]))
+                if (shards[1:] < shards[:-1]).any():
+                    order = np.argsort(shards, kind="stable")
+                    shards, lines = shards[order], lines.take(order)
+                for start, end in pairwise(np.flatnonzero(np.diff(shards, prepend=-1, append=-1))):
+                    with paths[shards[start]].open("ab") as out:
+                        out.write(joined(lines[start:end]))
             if isinstance(part, Spilled):
                 part.path.unlink()
         return paths
@@ -155,7 +160,7 @@ class Positions:
     """Where each protein comes among the others. Hashes stand for ids, to save memory."""
 
     def __init__(self, batches: Iterable[Any]) -> None:
-        hashes = [np.empty(0, np.int64), *(hashes_of(keys.to_pylist()) for keys in batches)]
+        hashes = [np.empty(0, np.int64), *(hashes_of(_listed(keys)) for keys in batches)]
         self._sorted, firsts = np.unique(np.concatenate(hashes), return_index=True)
         self._positions = np.argsort(np.argsort(firsts))
 
@@ -165,15 +170,23 @@ class Positions:
     def of(self, keys: Any) -> NDArray[np.intp]:
         """-1 for an id that is no protein."""
         coded = keys.dictionary_encode()
-        hashes = hashes_of(coded.dictionary.to_pylist())
+        hashes = hashes_of(_listed(coded.dictionary))
         at = np.searchsorted(self._sorted, hashes) % len(self)
         found = np.where(self._sorted[at] == hashes, self._positions[at], -1)
         positions: NDArray[np.intp] = found[coded.indices.to_numpy()]
         return positions
 
 
+def _listed(texts: Any) -> list[str]:
+    """Quicker than `to_pylist`."""
+    return list(texts.to_numpy(zero_copy_only=False))
+
+
 def hashes_of(keys: Sequence[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(hash, map(_plain, keys)), np.int64, len(keys))
+    text = "\n".join(keys)
+    if any(each in text for each in ("\\", " ", "''", "(", "[", "{", '"')):
+        return np.fromiter(map(hash, map(_plain, keys)), np.int64, len(keys))
+    return np.fromiter(map(hash, text.replace("'", "").split("\n")), np.int64, len(keys))
 
 
 def _plain(text: str) -> str:

@@ -1,18 +1,23 @@
 """Running tasks here, in worker processes or on Dask, and keeping what is finished."""
 
+import gc
+import os
+import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any, NamedTuple
 
 from protlog.kb.cache import cache_folder, store
 from protlog.kb.errors import InputError
+from protlog.kb.files import temporary_folder
 
 _CONNECT_SECONDS = 10
-_IDLE_SECONDS = 300  # after which a worker whose parent was killed ends by itself
 _RESUME = "Run the same command again to go on from the finished shards"
 _DIED = f"a worker process died, perhaps for lack of memory. {_RESUME}, or give fewer --jobs."
 
@@ -34,20 +39,29 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
     else:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(jobs, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts)
-        try:
-            yield Workers(lambda task: pool.submit(task).result, lambda: jobs)
-        except BrokenExecutor:
-            raise InputError(_DIED) from None
-        finally:
-            pool.shutdown(kill_workers=True)
+        with temporary_folder() as folder:  # a worker that is killed cannot remove its own files
+            # The parent reports a crash, and a worker has one core.
+            env = {"TMPDIR": folder, "PYTHONFAULTHANDLER": "", "OPENBLAS_NUM_THREADS": "1"}
+            pool = ProcessPoolExecutor(jobs, initializer=_follow_parent, env=env)
+            try:
+                yield Workers(lambda task: pool.submit(task).result, lambda: jobs)
+            except BrokenExecutor:
+                raise InputError(_DIED) from None
+            finally:
+                pool.shutdown(kill_workers=True)
 
 
-def _ignore_interrupts() -> None:
+def _follow_parent() -> None:
     """Ctrl-C reaches every process of a terminal, and the parent answers for them all."""
-    import signal
 
+    def end_with(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    gc.set_threshold(100_000)  # facts are many small objects, and seldom garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=end_with, args=[os.getppid()], daemon=True).start()
 
 
 @contextmanager

@@ -31,9 +31,12 @@ def located(
     line: int | None = None,
     column: int | None = None,
 ) -> str:
-    """Prefix a message with `file:line:column`, which editors can jump to."""
+    """Prefix a message with `file:line:column`, which editors can jump to.
+
+    A file named "" is one of our own making, whose lines mean nothing to the user.
+    """
     place = ":".join(str(part) for part in (file, line, column) if part)
-    return f"{place}: {message}" if place else message
+    return f"{place}: {message}" if place and file != "" else message
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

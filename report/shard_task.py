@@ -3,28 +3,43 @@
 import io
 import json
 import threading
+from datetime import date
 from typing import NamedTuple
 
 from protlog.engine.pairs import Search
 from protlog.engine.rules import NO_FACTS, Annotator, RulesText
 from protlog.engine.session import source_file
+from protlog.engine.survey import Survey
 from protlog.kb.terms import Predicate
-from protlog.report.exports.export import calls_or_scores
-from protlog.report.exports.settings import Format
+from protlog.report.exports.export import calls_or_scores, export
+from protlog.report.exports.settings import ExportSettings, Format
+from protlog.report.predictions import write_rows
 
 _thread = threading.local()
+
+
+class Rules(NamedTuple):
+    """All that a worker can load before any facts are read."""
+
+    text: RulesText
+    threshold: float | None
+    precision: float | None
+    time_limit: float
+
+    def opened(self) -> Annotator:
+        settings = self._asdict()
+        return Annotator(settings.pop("text"), NO_FACTS, any_evidence=True, **settings)
 
 
 class Job(NamedTuple):
     """All that the shards of one run have in common. Workers need none of the user's files."""
 
-    rules: RulesText
+    rules: Rules
     shared: str
     own: tuple[Predicate, ...]
     format_: Format
-    threshold: float | None
-    precision: float | None
-    time_limit: float
+    settings: ExportSettings
+    today: date
     search: Search
 
 
@@ -39,41 +54,48 @@ def annotate_shard(job: Job, facts: bytes) -> bytes:
         session.load_source(path, "", "facts")
     annotator.examples = annotator.loaded_examples()
     annotator.compare(job.search)
-    rows = list(calls_or_scores(annotator, job.format_, job.threshold or 0))
-    out = io.StringIO()
-    print(len({row.protein for row in rows if row.class_}), len(annotator.examples), file=out)
-    if job.format_ is Format.CAFA:
-        from protlog.report.exports.cafa import write_cafa
+    called = _write_part(job, annotator, out := io.StringIO())
+    return f"{called} {len(annotator.examples)}\n{out.getvalue()}".encode()
 
-        write_cafa(rows, out)
-    elif job.format_ is Format.TSV:
-        from protlog.report.predictions import write_rows
 
+def _write_part(job: Job, annotator: Annotator, out: io.StringIO) -> int:
+    least = job.rules.threshold or 0
+    if job.format_ in (Format.CAFA, Format.JSONL):  # which have no header
+        return export(Survey(annotator), job.format_, out, least=least)
+    rows = calls_or_scores(annotator, job.format_, least)
+    if job.format_ is Format.TSV:
         write_rows(rows, out)
+    elif job.format_ is Format.GAF:
+        from protlog.report.exports.gaf import gaf_lines
+
+        out.write(json.dumps(list(gaf_lines(rows, Survey(annotator), job.settings, job.today))))
     else:
         out.write(json.dumps(rows))
-    return out.getvalue().encode()
+    return len({row.protein for row in rows if row.class_})
+
+
+def prepare(rules: Rules) -> None:
+    """Load the rules, which this thread keeps from one shard to the next."""
+    if getattr(_thread, "rules", None) != rules:
+        release()
+        annotator = rules.opened()
+        annotator.threads = 1
+        vars(_thread).update(annotator=annotator, rules=rules, job=None)
 
 
 def release() -> None:
-    """Close the rules that this thread keeps loaded from one shard to the next."""
-    if kept := vars(_thread).pop("kept", None):
-        kept[1].close()
+    if annotator := vars(_thread).get("annotator"):
+        vars(_thread).clear()
+        annotator.close()
 
 
 def _annotator(job: Job) -> Annotator:
-    if getattr(_thread, "kept", [None])[0] != job:
+    if getattr(_thread, "job", None) not in (None, job):
         release()
-        annotator = Annotator(
-            job.rules,
-            NO_FACTS,
-            threshold=job.threshold,
-            precision=job.precision,
-            time_limit=job.time_limit,
-            any_evidence=True,
-        )
-        annotator.threads = 1
+    prepare(job.rules)
+    annotator: Annotator = _thread.annotator
+    if not _thread.job:
+        _thread.job = "half loaded"
         annotator.session.load_text(job.shared, "the shared facts", "facts")
-        _thread.kept = job, annotator
-    kept: Annotator = _thread.kept[1]
-    return kept
+        _thread.job = job
+    return annotator

@@ -3,26 +3,30 @@
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from datetime import date
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from protlog.engine.evidence import check_evidence
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.locality import plan_shards
 from protlog.engine.pairs import Search
-from protlog.engine.rules import NO_FACTS, Annotator, RulesText
+from protlog.engine.rules import RulesText
 from protlog.engine.session import is_arff
 from protlog.kb.files import FilePath, is_parquet, read_text, writing
-from protlog.report.exports.settings import Format
+from protlog.report.exports.export import checked
+from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.predictions import write_parquet, write_predictions
-from protlog.report.shard_task import Job, annotate_shard, release
+from protlog.report.shard_task import Job, Rules, annotate_shard, prepare, release
 
 log = logging.getLogger(__name__)
 
-FORMATS = Format.TSV, Format.PARQUET, Format.CAFA
-_PROTEINS_PER_SHARD, _PROTEINS_TO_COMPARE = 25_000, 2_000
+_WITH_PROOFS = Format.JSONL, Format.GAF
+FORMATS = Format.TSV, Format.PARQUET, Format.CAFA, *_WITH_PROOFS
+_PROTEINS_PER_SHARD, _PROTEINS_PER_SLOW_SHARD = 60_000, 2_000
 # Below these sizes, one process with a thread for each core is quicker, and needs under 1 GB.
 _LARGE_TEXT, _LARGE_TABLES = 64 * 2**20, 2**20
 _COMPRESSED, _USUAL_EXPANSION = {".gz", ".bgz", ".xz", ".bz2", ".zst"}, 10
@@ -57,6 +61,7 @@ def annotate_in_shards(
     any_evidence: bool = False,
     time_limit: float = DEFAULT_TIME_LIMIT,
     search: Search = Search(),  # noqa: B008
+    settings: ExportSettings = ExportSettings(),  # noqa: B008
 ) -> Tally | None:
     """Write what one `Annotator` of all the files would give.
 
@@ -66,38 +71,41 @@ def annotate_in_shards(
         return None
     from joblib import cpu_count
 
-    from protlog.engine.shards import Sources
     from protlog.engine.workers import Progress, open_workers
     from protlog.kb.cache import scratch_folder
     from protlog.kb.progress import progress
 
-    text, jobs = RulesText(read_text(rules), str(rules)), sharding.jobs or cpu_count()
-    with (
-        Annotator(
-            text,
-            NO_FACTS,
-            threshold=threshold,
-            precision=precision,
-            any_evidence=True,
-            time_limit=time_limit,
-        ) as checker,
-        scratch_folder() as folder,
-    ):
-        if not (plan := plan_shards(checker.session)):
+    settings, jobs = checked(format_, settings, reviewed=False), sharding.jobs or cpu_count()
+    loadable = Rules(RulesText(read_text(rules), str(rules)), threshold, precision, time_limit)
+    with ExitStack() as stack:
+        checker = stack.enter_context(loadable.opened())
+        if not (plan := plan_shards(checker.session, format_ in _WITH_PROOFS)):
             return None
+        folder, workers = stack.enter_context(scratch_folder()), None
+        # Where every worker is sure to have work, they start while the facts are cut.
+        if sharding.scheduler or not (plan.by_genome or sharding.size):
+            workers = stack.enter_context(open_workers(jobs, sharding.scheduler))
+            for _ in range(0 if sharding.scheduler else jobs):
+                workers.submit(partial(prepare, loadable))
+        from protlog.engine.shards import Sources
+
         sources = Sources(checker.session, plan, files, Path(folder))
         if not sources.divisible:
             return None
         checker.loaded_examples()
         if not any_evidence:
             check_evidence(checker.session)
-        usual = _PROTEINS_TO_COMPARE if checker.pair_evidence else _PROTEINS_PER_SHARD
-        shards = sources.cut(sharding.size or usual)
+        if sharding.size:
+            shards = sources.cut(sharding.size)
+        elif checker.pair_evidence or format_ in _WITH_PROOFS:
+            shards = sources.cut(_PROTEINS_PER_SLOW_SHARD)
+        else:  # by the cores, and not the jobs, so that a run resumes with other jobs
+            shards = sources.cut(_PROTEINS_PER_SHARD, cpu_count())
         jobs = min(jobs, len(shards))
         if checker.pair_evidence:
             search = _settled(search, 1 if jobs > 1 or sharding.scheduler else None)
         own = tuple(sorted(plan.own))
-        job = Job(text, sources.shared, own, format_, threshold, precision, time_limit, search)
+        job = Job(loadable, sources.shared, own, format_, settings, date.today(), search)
         tallies: list[Tally] = []
 
         def bodies(results: Iterable[bytes]) -> Iterator[str]:
@@ -107,15 +115,11 @@ def annotate_in_shards(
                 bar.update()
                 yield body
 
-        with (
-            open_workers(jobs, sharding.scheduler) as workers,
-            progress("shards", len(shards)) as bar,
-        ):
-            run = Progress(workers)
-            try:
-                _write(bodies(run.results(_tasks(job, shards))), format_, output)
-            finally:
-                release()
+        run = Progress(workers or stack.enter_context(open_workers(jobs)))
+        bar = stack.enter_context(progress("shards", len(shards)))
+        stack.callback(release)
+        with writing(output) as out:
+            _write(bodies(run.results(_tasks(job, shards))), job, out)
     run.forget()
     if run.resumed:
         log.info(f"{run.resumed} of {len(shards)} shards were finished by an earlier run.")
@@ -132,20 +136,28 @@ def _settled(search: Search, threads: int | None) -> Search:
 def _tasks(job: Job, shards: list[Path]) -> Iterator[tuple[str, Callable[[], bytes]]]:
     from importlib.metadata import version
 
-    decisive = job._replace(rules=RulesText(job.rules.text), time_limit=0, search=Search())
-    common = sha256(repr((version("protlog"), decisive, job.search.engine)).encode()).digest()
+    decisive = job._replace(
+        rules=job.rules._replace(text=RulesText(job.rules.text.text), time_limit=0),
+        today=job.today if job.format_ is Format.GAF else date.min,
+        search=Search(job.search.engine),
+    )
+    common = sha256(repr((version("protlog"), decisive)).encode()).digest()
     for path in shards:
         facts = path.read_bytes()
         path.unlink()
         yield sha256(common + facts).hexdigest(), partial(annotate_shard, job, facts)
 
 
-def _write(bodies: Iterator[str], format_: Format, output: FilePath | None) -> None:
-    with writing(output) as out:
-        if format_ is Format.PARQUET:
-            write_parquet((row for body in bodies for row in json.loads(body)), out)
-            return
-        if format_ is Format.TSV:
+def _write(bodies: Iterator[str], job: Job, out: TextIO) -> None:
+    listed = (each for body in bodies for each in json.loads(body))
+    if job.format_ is Format.PARQUET:
+        write_parquet(listed, out)
+    elif job.format_ is Format.GAF:
+        from protlog.report.exports.gaf import write_gaf
+
+        write_gaf(listed, out, job.settings, job.today)
+    else:
+        if job.format_ is Format.TSV:
             write_predictions((), out)
         out.writelines(bodies)
 

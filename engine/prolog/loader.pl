@@ -72,9 +72,18 @@ load_terms(facts(Divert), In, Session, Name) :-
     ->  Options = [term_position(Start), variable_names(Names)]
     ;   Options = []
     ),
+    (   Negative-Divert == false-none
+    ->  Quick = true
+    ;   Quick = false
+    ),
+    Reading = [module(Session), quasi_quotations(_)|Options],
     repeat,
-    read_term(In, Term, [module(Session), quasi_quotations(_)|Options]),
-    (   Term == end_of_file
+    read_term(In, Term, Reading),
+    (   Quick == true,
+        is_simple(Term)
+    ->  assertz(Session:Term),
+        fail
+    ;   Term == end_of_file
     ->  !
     ;   subsumes_term(begin(model(_)), Term)
     ->  load_model(Term, In, Session),
@@ -197,6 +206,20 @@ add_model_fact(Fact, Id, Session) :-
     ->  true
     ;   assertz(Session:model_predicate(Name, Arity))
     ).
+
+% The commonest facts, which need none of the checks of add_fact/2.
+is_simple(protein(P)) :- atomic(P).
+is_simple(genome(P, Genome)) :- atomic(P), atomic(Genome).
+is_simple(class(P, Class)) :- atomic(P), atomic(Class).
+is_simple(interpro(P, Entry)) :- atomic(P), atomic(Entry).
+is_simple(signature(P, Signature)) :- atomic(P), atomic(Signature).
+is_simple(keyword(P, Keyword)) :- atomic(P), atomic(Keyword).
+is_simple(taxon(P, Taxon)) :- atomic(P), atomic(Taxon).
+is_simple(tm(P, Segments)) :- atomic(P), atomic(Segments).
+is_simple(mm(P, Daltons)) :- atomic(P), atomic(Daltons).
+is_simple(pI(P, Ph)) :- atomic(P), atomic(Ph).
+is_simple(blastmatchGo(P, Term, Share)) :- atomic(P), atomic(Term), atomic(Share).
+is_simple(blastmatchSw(P, Keyword, Share)) :- atomic(P), atomic(Keyword), atomic(Share).
 
 is_fact(Term) :-
     ground(Term),

@@ -1,11 +1,12 @@
 :- module(protlog_locality,
-          [ shared_reads/2,             % +Session, -Reads
-            tested_atoms/3              % +Session, +Indicator, -Atoms
+          [ shared_reads/3,             % +Session, +Output, -Reads
+            tested_atoms/3              % +Session, +Indicators, -Tested
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(dependencies, [called_goal/2, conjuncts/2, dependencies/3]).
 :- use_module(session, [local_predicate/2, source_clause/5]).
 :- use_module(stock, [unedited/2]).
@@ -20,14 +21,15 @@ The context bias leads from a protein to its neighbours. If shards are whole gen
 is as good as the protein itself.
 */
 
-%!  shared_reads(+Session, -Reads) is det.
+%!  shared_reads(+Session, +Output, -Reads) is det.
 %
-%   Reads is reads(Scope, Reached, Shared): the predicates that making a table of calls can reach,
-%   and those of them that may be read of something outside the Scope, `protein` or `genome`. It is
-%   `unknown` if the rules list their examples in their own way, or choose goals as they run.
+%   Reads is reads(Scope, Reached, Shared): the predicates that making the Output, `calls` or
+%   `proofs`, can reach, and those of them that may be read of something outside the Scope, `protein`
+%   or `genome`. It is `unknown` if the rules list their examples in their own way, or choose goals
+%   as they run.
 
-shared_reads(Session, reads(Scope, Reached, Shared)) :-
-    findall(Goal, entry(_, Goal), Goals),
+shared_reads(Session, Output, reads(Scope, Reached, Shared)) :-
+    findall(Goal, entry(Output, _, Goal), Goals),
     dependencies(Session, Goals, dependencies(Reached, _, _)),
     forall(member(Indicator, [to_judge/1, known_example/1]), unedited(Session, Indicator)),
     findall(Part, ( member(Part, Reached), gene_order(Part) ), Parts),
@@ -36,7 +38,7 @@ shared_reads(Session, reads(Scope, Reached, Shared)) :-
     ->  Scope = genome
     ;   Scope = protein
     ),
-    findall(Call, call_site(Session, Scope, Reached, Call), Found),
+    findall(Call, call_site(Session, Output, Scope, Reached, Call), Found),
     sort(Found, Calls),
     \+ memberchk(hidden, Calls),
     !,
@@ -46,32 +48,36 @@ shared_reads(Session, reads(Scope, Reached, Shared)) :-
     findall(Indicator,
             ( member(Indicator, Reached), \+ memberchk(Indicator-1, Carriers) ),
             Shared).
-shared_reads(_, unknown).
+shared_reads(_, _, unknown).
 
-%!  tested_atoms(+Session, +Indicator, -Atoms) is det.
+%!  tested_atoms(+Session, +Indicators, -Tested) is det.
 %
-%   The atoms that clauses give a predicate as its second argument, or `any` if one gives it
-%   anything else. Holds only where shared_reads/2 is not `unknown`.
+%   Indicator-Atoms for each of these predicates to which clauses give only atoms as its second
+%   argument. Holds only where shared_reads/3 is not `unknown`.
 
-tested_atoms(Session, Name/Arity, Atoms) :-
-    functor(Goal, Name, Arity),
-    arg(2, Goal, Given),
-    findall(Given,
+tested_atoms(Session, Indicators, Tested) :-
+    findall(Name/Arity-Given,
             ( source_clause(Session, _, _, (_ :- Body), _),
-              called_goal(Body, Called),
-              Called = Goal
+              called_goal(Body, Goal),
+              compound(Goal),
+              functor(Goal, Name, Arity),
+              memberchk(Name/Arity, Indicators),
+              arg(2, Goal, Given)
             ),
             Found),
-    (   maplist(atom, Found)
-    ->  sort(Found, Atoms)
-    ;   Atoms = any
-    ).
+    sort(Found, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    findall(Indicator-Atoms, ( member(Indicator-Atoms, Groups), maplist(atom, Atoms) ), Tested).
 
 % The goals of the session that calls.pl runs for the rows and scores of P.
-entry(P, Goal) :-
+entry(_, P, Goal) :-
     member(Goal, [ predict(P, _, _), score(P, _, _), opinions(P, _), makes_call(_), label(_, _),
                    deciding_opinion(_, _), level_claims(_, _), call_threshold(_), term_name(_, _),
                    class_parent(_, _), pair_evidence(_, _, _) ]).
+% Those that its proof adds, and the formats that are written from proofs.
+entry(proofs, P, Goal) :-
+    member(Goal, [ rule(_, _, P, _, _), grounds(P, _, _), wording(_, _), class_or_ancestor(_, _),
+                   smoothing(_), description(P, _), subclass(_, _), is_a(_, _) ]).
 
 gene_order(Indicator) :-
     memberchk(Indicator, [neighbour/2, same_operon/2, along_strand/7, other_gene/5]).
@@ -81,8 +87,8 @@ nearby(same_operon(P, Q), P, Q).
 
 % Call is Argument-Sources, where an argument is Indicator-Position and gets the protein if one of
 % its Sources has it; or `hidden`.
-call_site(Session, Scope, Reached, Call) :-
-    (   entry(P, Body),
+call_site(Session, Output, Scope, Reached, Call) :-
+    (   entry(Output, P, Body),
         Head = judged(P)
     ;   Head = to_judge(P),
         Body = known_example(P)

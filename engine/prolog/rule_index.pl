@@ -25,15 +25,17 @@ index_rules(Session, done) :-
             Rules),
     (   forall(member(Rule, Rules), movable(Rule))
     ->  private_module(Session, Index),
-        dynamic([Index:numbered/2, Index:probe/3, Index:unfiled/2, Index:tree/1]),
+        dynamic([Index:numbered/2, Index:probe/3, Index:unfiled/2, Index:tree/2]),
         findall(Key-Number,
                 ( nth1(Number, Rules, Rule), file_rule(Session, Index, Number, Rule, Key) ),
                 Unfiled),
         keysort(Unfiled, Sorted),
         group_pairs_by_key(Sorted, ByTree),
         forall(member(Key-Numbers, ByTree), chain(Numbers, Index, Key)),
-        Head = rule(_, _, _, _, _),
-        wrap_predicate(Session:Head, protlog, Scan, protlog_rule_index:indexed(Index, Head, Scan))
+        forall(merging(Clause), assertz(Index:Clause)),
+        Head = rule(Tree, _, P, _, _),
+        wrap_predicate(Session:Head, protlog, Scan,
+                       ( ground(Tree-P) -> term_hash(Tree, Hash), Index:tree(Hash, Head) ; Scan ))
     ;   true
     ),
     wrap_predicate(Session:opinions(Example, Opinions), protlog, Compute,
@@ -47,11 +49,7 @@ movable(rule(Tree, _, _, _, _)-Body) :-
 % Succeeds, with the key of the rule's tree, only for a rule that needs no particular fact.
 file_rule(Session, Index, Number, Head-Body, Key) :-
     Head = rule(Tree, _, P, _, _),
-    tree_key(Tree, Key),
-    (   Index:tree(Key)
-    ->  true
-    ;   assertz(Index:tree(Key))
-    ),
+    tree_key(Index, Tree, Key),
     assertz(Index:(numbered(Number, Head) :- Session:Body)),
     (   needed_fact(Session, P, Body, Indicator, Constant)
     ->  drawer(Session, Index, Key, Indicator, Drawer),
@@ -62,9 +60,18 @@ file_rule(Session, Index, Number, Head-Body, Key) :-
     ).
 
 % Keys may collide. That only adds rules whose heads then do not match.
-tree_key(Tree, Key) :-
+tree_key(Index, Tree, Key) :-
     term_hash(Tree, Hash),
-    Key is -1 - Hash.
+    Key is -1 - Hash,
+    (   clause(Index:tree(Hash, _), _)
+    ->  true
+    ;   Head = rule(_, _, P, _, _),
+        assertz(Index:(tree(Hash, Head) :-
+                           findall(Found, probe(Key, P, Found), Numbers),
+                           sort(Numbers, Filed),
+                           in_order(Filed, Key, Number),
+                           numbered(Number, Head)))
+    ).
 
 % unfiled(Key, First) and unfiled(Number, Next) link a tree's unfiled rules in order.
 chain([], _, _).
@@ -100,36 +107,21 @@ drawer(Session, Index, Key, Name/Arity, Drawer) :-
         assertz(Index:(probe(Key, P, Number) :- Session:Fact, Filed))
     ).
 
-:- public indexed/3, remembered/3.
+% The filed rules merged with the unfiled ones that come after Previous. Each index gets these
+% clauses, since a call into a module that is only known at run time is slow.
+merging((in_order(Filed, Previous, Number) :-
+            (   unfiled(Previous, Next)
+            ->  merged(Filed, Next, Number)
+            ;   lists:member(Number, Filed)
+            ))).
+merging((merged(Filed, Next, Number) :-
+            (   Filed = [First|Later],
+                First @< Next
+            ->  ( Number = First ; merged(Later, Next, Number) )
+            ;   ( Number = Next ; in_order(Filed, Next, Number) )
+            ))).
 
-indexed(Index, Head, Scan) :-
-    Head = rule(Tree, _, P, _, _),
-    (   ground(Tree-P)
-    ->  tree_key(Tree, Key),
-        Index:tree(Key),
-        findall(Number, Index:probe(Key, P, Number), Found),
-        sort(Found, Filed),
-        in_order(Filed, Index, Key, Number),
-        Index:numbered(Number, Head)
-    ;   call(Scan)
-    ).
-
-% The filed rules merged with the unfiled ones that come after Previous.
-in_order(Filed, Index, Previous, Number) :-
-    (   Index:unfiled(Previous, Next)
-    ->  merged(Filed, Index, Next, Number)
-    ;   member(Number, Filed)
-    ).
-
-merged([First|Filed], Index, Next, Number) :-
-    First < Next,
-    !,
-    (   Number = First
-    ;   merged(Filed, Index, Next, Number)
-    ).
-merged(_, _, Next, Next).
-merged(Filed, Index, Next, Number) :-
-    in_order(Filed, Index, Next, Number).
+:- public remembered/3.
 
 remembered(P, Opinions, _) :-
     nb_current(protlog_opinions, Last-Known),

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS_PER_BATCH = 200_000
+_ROWS_AS_TEXT = 30_000  # few enough to stay in the processor's cache
 _PREDICATE = b"protlog.predicate"
 _PROLOG_TEXT = {b"protlog.type": b"term"}
 _PART = re.compile(r"(?:part|data)(?:[_-]?\d.*)?|[\d_-]+")
@@ -41,14 +42,14 @@ class Table(NamedTuple):
     wanted: tuple[str, ...] | None = None
     """If set, rows whose second argument is other text may be left out."""
 
-    def clauses(self, size: int = _ROWS_PER_BATCH) -> Iterator[tuple[Any, Any]]:
+    def clauses(self, size: int = _ROWS_AS_TEXT) -> Iterator[tuple[Any, Any]]:
         """Batches of two Arrow arrays: each fact's first argument and its line, as Prolog text."""
         opening = f"{atom_text(self.predicate.name)}("
         with _opened(self.path) as file:
             for batch in self._batches(file, size):
                 texts = [self._texts(batch, position) for position in range(len(self.columns))]
-                arguments = pc.binary_join_element_wise(*texts, ",")
-                yield texts[0], pc.binary_join_element_wise(opening, arguments, ").\n", "")
+                parts = [part for each in texts for part in (",", each)][1:]
+                yield texts[0], pc.binary_join_element_wise(opening, *parts, ").\n", "")
 
     def codes(self, symbols: Symbols) -> Iterator[Codes]:
         """Batches of rows of a plain table. New terms are numbered as they come, row by row."""
@@ -72,7 +73,7 @@ class Table(NamedTuple):
             return not any(map(_holds_terms, file.schema_arrow))
 
     def _batches(self, file: Any, size: int) -> Iterator[Any]:
-        for batch in file.iter_batches(size, columns=self.columns):
+        for batch in file.iter_batches(size, columns=self.columns, use_threads=False):
             batch = batch.select(self.columns)
             for name in self.columns:  # a row with a missing value states nothing
                 if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
@@ -90,6 +91,8 @@ class Table(NamedTuple):
         if _is_text(field) and not pc.any(pc.match_substring_regex(column, _NEEDS_CARE)).as_py():
             as_arguments(self.predicate, position, [column[0].as_py()])
             return pc.binary_join_element_wise("'", column.cast(pa.string()), "'", "")
+        if pa.types.is_integer(field.type) and as_arguments(self.predicate, position, [0]) == [0]:
+            return column.cast(pa.string())
         terms, indices = self._terms(batch, position)
         return pa.array(list(map(term_text, terms)), pa.string()).take(indices)
 

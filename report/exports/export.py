@@ -1,6 +1,7 @@
 """Choosing the rows and the writer for a format."""
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from pathlib import Path
 from typing import TextIO
 
@@ -92,9 +93,10 @@ def export(
 
             write_jsonl(rows, out, survey)
         case Format.GAF:
-            from protlog.report.exports.gaf import write_gaf
+            from protlog.report.exports.gaf import gaf_lines, write_gaf
 
-            write_gaf(rows, out, survey, settings, standing if review else None)
+            lines = gaf_lines(rows, survey, settings, today := date.today(), standing)
+            write_gaf(lines, out, settings, today)
         case Format.CAFA:
             from protlog.report.exports.cafa import write_cafa
 

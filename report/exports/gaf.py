@@ -39,15 +39,18 @@ _DATABASES = {
 log = logging.getLogger(__name__)
 
 
-def write_gaf(
+def gaf_lines(
     rows: Iterable[Prediction],
-    out: TextIO,
     survey: Survey,
     settings: ExportSettings,
+    today: date,
     standing: Standing | None = None,
-) -> None:
-    """Each protein's rows must come together. Accepted ones need their review's `standing`."""
-    today, author = date.today(), one_word(settings.assigned_by)
+) -> Iterator[str]:
+    """For `write_gaf`: each row's line, or only its term if that leads to no root of GO.
+
+    Each protein's rows must come together. Accepted ones need their review's `standing`.
+    """
+    author = one_word(settings.assigned_by)
     ontology = Hierarchy([*survey.hierarchy.edges, *survey.texts("is_a")])
 
     @cache
@@ -57,14 +60,12 @@ def write_gaf(
         lineage = ontology.lineage(term)
         return next((_RELATIONS[each] for each in _RELATIONS if each in lineage), None)
 
-    rootless: set[str] = set()
-    header = f"!gaf-version: 2.2\n!generated-by: {author}\n!date-generated: {today}\n"
     for own, proof in with_proofs((row for row in rows if row.class_), survey):
         database, protein = _split(own[0].protein, author)
         name = spreadsheet_text(" ".join(survey.descriptions.get(own[0].protein, "").split()))
         for row in own:
             if not (found := aspect_and_relation(row.class_)):
-                rootless.add(row.class_)
+                yield row.class_
                 continue
             aspect, relation = found
             by_rule = row.rule != BY_CURATOR
@@ -78,7 +79,17 @@ def write_gaf(
             grounds = ",".join(_grounds(row, seen)) if by_rule else ""
             cells = [database, protein, protein, relation, row.class_, reference, code, grounds]
             cells += [aspect, name, "", "protein", f"taxon:{settings.taxon}", day.replace("-", "")]
-            out.write(header + "\t".join([*cells, author, "", ""]) + "\n")
+            yield "\t".join([*cells, author, "", ""])
+
+
+def write_gaf(lines: Iterable[str], out: TextIO, settings: ExportSettings, today: date) -> None:
+    author, rootless = one_word(settings.assigned_by), set()
+    header = f"!gaf-version: 2.2\n!generated-by: {author}\n!date-generated: {today}\n"
+    for line in lines:
+        if GO_ID.fullmatch(line):
+            rootless.add(line)
+        else:
+            out.write(f"{header}{line}\n")
             header = ""  # which waits for a first row, so that a refusal prints nothing
     if rootless:
         problem = f"{len(rootless)} terms, such as {min(rootless)}, lead to no root of GO"

@@ -22,11 +22,12 @@ from protlog.kb.files import writing
 from protlog.kb.store import KnowledgeBase
 from protlog.learners.registry import make_learner
 from protlog.report.exports.export import export
-from protlog.report.exports.settings import Format
+from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.predictions import read_predictions
-from protlog.report.sharded import FORMATS, Sharding, annotate_in_shards
+from protlog.report.sharded import Sharding, annotate_in_shards
 
 RULES = Path(__file__).with_name("stored") / "rules_format_2.pl"
+SETTINGS = ExportSettings(taxon=562)
 ODD_IDS = ["it's", "tab\there", "é\\", "=1+1", "7", "dynamic", "a,b", '"']
 
 
@@ -60,8 +61,9 @@ def edited(write):
 @pytest.fixture
 def sharded(tmp_path):
     def run(rules, files, sharding, format_=Format.TSV):
-        assert annotate_in_shards(rules, files, tmp_path / "sharded", format_, sharding)
-        return (tmp_path / "sharded").read_bytes()
+        out = tmp_path / "sharded"
+        assert annotate_in_shards(rules, files, out, format_, sharding, settings=SETTINGS)
+        return out.read_bytes()
 
     return run
 
@@ -82,25 +84,49 @@ def cuts(monkeypatch):
 def whole(rules, files, format_=Format.TSV):
     out = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
     with Annotator(rules, files) as annotator:
-        export(Survey(annotator), format_, out)
+        export(Survey(annotator), format_, out, SETTINGS)
     return out.buffer.getvalue()
 
 
 @pytest.mark.parametrize("name", ["kb.pl", "kb.parquet"])
-@pytest.mark.parametrize("format_", [Format.TSV, Format.PARQUET])
+@pytest.mark.parametrize("format_", [Format.TSV, Format.PARQUET, Format.JSONL])
 def test_shards_change_no_byte(facts, sharded, cuts, name, format_):
     expected = whole(RULES, facts / "kb.pl", format_)
     assert sharded(RULES, [facts / name], Sharding(1, 7), format_) == expected
     assert cuts == [9]
 
 
-@pytest.mark.parametrize("format_", FORMATS)
+@pytest.mark.parametrize("format_", [Format.TSV, Format.PARQUET, Format.CAFA])
 def test_proteins_and_their_facts_may_be_in_files_of_different_kinds(write, sharded, format_):
     first = write("first.pl", "protein(b). protein('A'). interpro(c, porin). protein(c).")
     table = first.with_name("interpro.parquet")
     pd.DataFrame({"entry": ["pump", "enzyme"], "protein": ["A", "b"]}).to_parquet(table)
     files = [first, table]
     assert sharded(RULES, files, Sharding(1, 1), format_) == whole(RULES, files, format_)
+
+
+def test_a_gaf_has_one_header_and_one_list_of_what_it_left_out(write, edited, sharded):
+    rules = edited(
+        "rule(curated, go, P, Term, 1.0) :- keyword(P, Term).\n"
+        "rule(curated, named, P, 'GO:0016301', 1.0) :- description(P, first)."
+    )
+    facts = write(
+        "kb.pl",
+        "protein(a). protein(b). protein(c). protein(d). is_a('GO:0016301', 'GO:0003674').\n"
+        "keyword(a, 'GO:0000002'). keyword(c, 'GO:0016301'). keyword(d, 'GO:0000001').\n"
+        "description(b, first). description(c, second).",
+    )
+    load_facts(facts).write(tables := facts.with_suffix(".parquet"))
+    expected = whole(rules, facts, Format.GAF)
+    assert b"\tF\tsecond\t" in expected
+    assert expected.endswith(b"unknown: GO:0000001 GO:0000002\n")
+    assert sharded(rules, [tables], Sharding(1, 1), Format.GAF) == expected
+
+
+def test_proofs_are_not_sharded_if_their_words_read_other_proteins(edited):
+    with Annotator(edited("wording(interpro(_, X), [Q]) :- interpro(Q, X)."), NO_FACTS) as rules:
+        assert plan_shards(rules.session)
+        assert not plan_shards(rules.session, proofs=True)
 
 
 def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sharded, cuts, write):
@@ -160,7 +186,8 @@ def test_pair_evidence_is_made_for_whole_genomes(tmp_path, sharded, cuts):
     expected = whole(rules, new)
     assert b"\nd4\tc1\t" in expected
     assert sharded(rules, [new], Sharding(1, 5)) == expected
-    assert cuts == [2]
+    assert sharded(rules, [new], Sharding(1, 5), Format.JSONL) == whole(rules, new, Format.JSONL)
+    assert cuts == [2, 2]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +214,10 @@ def test_rules_that_may_read_other_proteins_are_not_sharded(edited, body):
     ("text", "message"),
     [
         ("protein(a).\nprotein(b)\nprotein(c).", "new.pl:2:"),
-        ("protein(a). protein(b). sequence(a, 'M'). sequence(a, 'K').", "a has two different"),
+        (
+            "protein(a). protein(b). sequence(a, 'M'). sequence(a, 'K').",
+            "^the id a has two different",
+        ),
         ("protein(a). evidence(mm, here).", "the rules test interpro"),
         ("protein(a). call_threshold(0.1).", "the facts hold call_threshold/1"),
         ("interpro(a, pump).", "the facts name nothing to annotate"),

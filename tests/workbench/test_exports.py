@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import subprocess
+from datetime import date
 from urllib.parse import unquote
 
 import pytest
@@ -13,9 +14,9 @@ from protlog.engine.rules import Annotator, Prediction
 from protlog.engine.survey import Survey
 from protlog.kb.errors import InputError
 from protlog.kb.formats.labels import read_labels
+from protlog.report.exports import gaf
 from protlog.report.exports.cafa import write_cafa
 from protlog.report.exports.export import export
-from protlog.report.exports.gaf import write_gaf
 from protlog.report.exports.genome import write_genbank, write_gff
 from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.review import Decision, Review
@@ -132,6 +133,10 @@ def test_another_genome_with_the_same_ids_gets_no_calls(survey, write):
 def test_an_accepted_class_does_not_follow_an_old_locus_tag(survey, review, write):
     renamed = write("in.gff3", GFF.replace("ID=rib", "ID=rib;old_locus_tag=k2"))
     assert "protlog_" not in exported(survey, "gff3", review, into=renamed)
+
+
+def write_gaf(rows, out, survey, settings):
+    gaf.write_gaf(gaf.gaf_lines(rows, survey, settings, date.today()), out, settings, date.today())
 
 
 def test_biopython_reads_the_gaf(small, survey, review):

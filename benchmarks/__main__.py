@@ -9,6 +9,7 @@ NAMES = [
     "commands",
     "scale",
     "growth",
+    "facts",
     "search",
     "helices",
     "spearmint_speed",

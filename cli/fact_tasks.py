@@ -1,5 +1,6 @@
 """Making facts one genome at a time, or one part of a large file, on all cores."""
 
+import gc
 import io
 import logging
 import pickle
@@ -19,7 +20,7 @@ from protlog.engine.workers import open_workers
 from protlog.kb.descriptors.excerpts import Directory, can_deal, deal
 from protlog.kb.descriptors.recipe import Recipe
 from protlog.kb.descriptors.resources import Resources
-from protlog.kb.errors import InputError
+from protlog.kb.errors import InputError, located
 from protlog.kb.files import writing
 from protlog.kb.formats.parts import Part, cut_into_parts
 from protlog.kb.formats.proteins import format_of, read_proteins
@@ -90,6 +91,8 @@ def _tasks(whole: _Task, path: Path) -> Iterator[_Task]:
         return
     with open_shelf() as shelf:
         parts = cut_into_parts(path, kind == "uniprot", shelf)
+        if parts[1:]:
+            log.info(located(f"its facts are made in {len(parts)} parts", path))
         dealt = {}
         if about and parts[0].digest:
             directory = Directory(parts)
@@ -133,6 +136,7 @@ def _in_workers(
 
 def _work(task: _Task, resources: Path, as_text: bool) -> tuple[Any, list[tuple[int, str]]]:
     """The messages go back too, so that they come in the order of the files."""
+    gc.set_threshold(100_000)  # as in the command itself
     log.handlers = [kept := BufferingHandler(10_000)]
     log.setLevel(logging.INFO)
     kb = task.facts(_loaded(resources))

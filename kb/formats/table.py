@@ -44,6 +44,14 @@ class Row(NamedTuple):
             width -= 1
         return width
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One string is packed several times faster than many. No text file holds a NUL."""
+        return _unpacked, (self.line, "\0".join(self.cells))
+
+
+def _unpacked(line: int, cells: str) -> Row:
+    return Row(line, cells.split("\0"))
+
 
 class Table(NamedTuple):
     """`columns` gives the position of each heading that was found; it is empty with no header."""

@@ -1,6 +1,5 @@
 """Making facts one genome at a time, or one part of a large file, on all cores."""
 
-import gc
 import io
 import logging
 import pickle
@@ -12,16 +11,16 @@ from functools import cache, partial
 from itertools import chain, islice
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from protlog.cli.shortcut import ABOUT_ONE_GENOME
 from protlog.engine.workers import open_workers
 from protlog.kb.descriptors.excerpts import Directory, can_deal, deal
+from protlog.kb.descriptors.genome import genome_names
 from protlog.kb.descriptors.recipe import Recipe
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.errors import InputError, located
-from protlog.kb.files import writing
+from protlog.kb.files import temporary_folder, writing
 from protlog.kb.formats.parts import Part, cut_into_parts
 from protlog.kb.formats.proteins import format_of, read_proteins
 from protlog.kb.shelf import open_shelf
@@ -55,7 +54,8 @@ def write_facts(
     **options: Any,
 ) -> None:
     """`options` are further ones of `genome_facts`."""
-    tasks = chain.from_iterable(_tasks(_Task(recipe, path, options), path) for path in files)
+    named = {p: {"genome": options.get("genome") or n} for p, n in genome_names(files).items()}
+    tasks = chain.from_iterable(_tasks(_Task(recipe, p, options | named[p]), p) for p in files)
     first = list(islice(tasks, 2))
     tasks, jobs = chain(first, tasks), 1
     # A search or a scan takes all cores by itself.
@@ -124,7 +124,7 @@ def _in_workers(
         return result
 
     started: deque[Callable[[], Any]] = deque()
-    with TemporaryDirectory(prefix="protlog-") as folder, open_workers(jobs) as workers:
+    with temporary_folder() as folder, open_workers(jobs) as workers:
         (saved := Path(folder, "resources")).write_bytes(pickle.dumps(resources))
         for task in tasks:
             started.append(workers.submit(partial(_work, task, saved, as_text)))
@@ -136,7 +136,6 @@ def _in_workers(
 
 def _work(task: _Task, resources: Path, as_text: bool) -> tuple[Any, list[tuple[int, str]]]:
     """The messages go back too, so that they come in the order of the files."""
-    gc.set_threshold(100_000)  # as in the command itself
     log.handlers = [kept := BufferingHandler(10_000)]
     log.setLevel(logging.INFO)
     kb = task.facts(_loaded(resources))

@@ -124,6 +124,7 @@ def _make_facts(
     alone: bool,
 ) -> None:
     """Unless the genomes are `alone`, fact files may hold the evidence that they lack."""
+    from protlog.kb.descriptors.genome import genome_names
     from protlog.kb.descriptors.recipe import Recipe
     from protlog.kb.store import KnowledgeBase
 
@@ -143,6 +144,6 @@ def _make_facts(
         for name in sorted(tested & recipe.cannot_give(path)):
             raise missing_evidence(name).at(path)
     resources = recipe.resources()
-    for path, target in targets.items():
-        target.parent.mkdir()
-        recipe.facts(path, resources).write(target)
+    for path, name in genome_names(list(targets)).items():
+        targets[path].parent.mkdir()
+        recipe.facts(path, resources, genome=name).write(targets[path])

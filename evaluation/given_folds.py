@@ -23,7 +23,7 @@ from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Predicate, Term, plain_text
 
 _HEADINGS = {"example": f"example|key|model|{PROTEIN_HEADINGS}", "fold": "fold|testid|test fold"}
-_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+(?:[eE]\+?0+)?")
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +46,13 @@ def given_folds(source: str, kb: KnowledgeBase, labels: Labels) -> list[Fold]:
     # Prolog files often hold ids in lower case and without punctuation.
     loose: dict[str, list[Term]] = {}
     for text, example in exact.items():
-        loose.setdefault(heading_key(text), []).append(example)
+        loose.setdefault(heading_key(normalize("NFC", text)), []).append(example)
     fold_of: dict[Term, str] = {}
     unknown = []
     stated = kb.facts(Predicate(source, 2)) if from_facts else ()
     entries = [_Entry(plain_text(example), plain_text(fold)) for example, fold in stated]
     for text, fold, file, line in entries or _entries(Path(source)):
-        alike = loose.get(heading_key(text), []) if text[:1].isalpha() else []
+        alike = loose.get(heading_key(normalize("NFC", text)), []) if text[:1].isalpha() else []
         if text not in exact and len(alike) != 1:
             unknown.append(text)
         elif (
@@ -105,5 +105,7 @@ def _table(path: Path) -> Iterator[_Entry]:
             raise InputError(message, path, row.line)
         if row.cell(fold) not in MISSING and row.cells != (header and header.cells):
             name = normalize("NFKC", row.cell(fold))
+            if re.fullmatch(r"#.*[!?]", name):
+                raise InputError(f"{name} is a spreadsheet's error. Give a fold.", path, row.line)
             whole = _WHOLE_NUMBER.fullmatch(name)
             yield _Entry(row.cell(example), whole[1] if whole else name, path, row.line)

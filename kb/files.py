@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -22,6 +23,7 @@ from protlog.kb.errors import InputError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_PARQUET = re.compile(r"\.(parquet(\.gzip|\.snappy)?|parq|pq)$", re.IGNORECASE)
 _OPENING = 8192
 _BLOCK = 2**20
 
@@ -32,7 +34,7 @@ def as_paths(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
 
 def is_parquet(path: FilePath) -> bool:
     """A table, or a folder, which can only be one of tables."""
-    return Path(path).suffix.lower() == ".parquet" or Path(path).is_dir()
+    return bool(_PARQUET.search(Path(path).name)) or Path(path).is_dir()
 
 
 class _Limited(io.RawIOBase):

@@ -164,7 +164,7 @@ def _write(bodies: Iterator[str], job: Job, out: TextIO) -> None:
 
 def _weight(path: Path) -> float:
     """A file's size, as a share of what is large."""
-    files = path.rglob("*.parquet") if path.is_dir() else [path]
+    files = filter(is_parquet, path.rglob("*")) if path.is_dir() else [path]
     size = sum(each.stat().st_size for each in files if each.is_file())
     if is_parquet(path):
         return size / _LARGE_TABLES

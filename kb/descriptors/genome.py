@@ -1,7 +1,10 @@
 """All the facts about one genome."""
 
 import logging
+import os
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from protlog.kb.cache import text_digest
@@ -78,6 +81,18 @@ def genome_facts(
     add_homology(builder, hits, hit_columns, engine, threads, keep_own_entries)
     _add_terms(builder)
     return builder.kb
+
+
+def genome_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file's stem. Namesakes, such as NCBI's `protein.faa`, get their folders in front."""
+    folders = defaultdict(list)
+    for path in paths:
+        folders[_stem(path)].append(path.parent.resolve())
+    above = {stem: os.path.commonpath(own) for stem, own in folders.items()}
+    return {
+        path: (path.parent.resolve().relative_to(above[_stem(path)]) / _stem(path)).as_posix()
+        for path in paths
+    }
 
 
 def _stem(path: FilePath) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -16,9 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from protlog.kb import contract
+from protlog.kb import contract, limits
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, replacing
+from protlog.kb.formats.parquet_layout import STATED_PREDICATE, files_in, layout_of
 from protlog.kb.store import KnowledgeBase, as_arguments
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, atom_text, term_text
@@ -28,9 +28,8 @@ if TYPE_CHECKING:
 
 _ROWS_PER_BATCH = 200_000
 _ROWS_AS_TEXT = 30_000  # few enough to stay in the processor's cache
-_PREDICATE = b"protlog.predicate"
 _PROLOG_TEXT = {b"protlog.type": b"term"}
-_PART = re.compile(r"(?:part|data)(?:[_-]?\d.*)?|[\d_-]+")
+_COUNTS = "segments", "rank"
 _NEEDS_CARE = r"[^ -&(-\[\]-~]"  # all but printable ASCII without ' and \
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
 
@@ -39,6 +38,7 @@ class Table(NamedTuple):
     path: Path
     predicate: Predicate
     columns: list[str]
+    constants: dict[str, Any]
     wanted: tuple[str, ...] | None = None
     """If set, rows whose second argument is other text may be left out."""
 
@@ -73,8 +73,14 @@ class Table(NamedTuple):
             return not any(map(_holds_terms, file.schema_arrow))
 
     def _batches(self, file: Any, size: int) -> Iterator[Any]:
-        for batch in file.iter_batches(size, columns=self.columns, use_threads=False):
+        stored = [each for each in self.columns if each not in self.constants]
+        for batch in file.iter_batches(size, columns=stored, use_threads=False):
+            for name, value in self.constants.items():
+                batch = batch.append_column(name, pa.repeat(value, len(batch)))
             batch = batch.select(self.columns)
+            for position, field in enumerate(batch.schema):
+                if (column := _as_read(batch.column(position))).type != field.type:
+                    batch = batch.set_column(position, field.with_type(column.type), column)
             for name in self.columns:  # a row with a missing value states nothing
                 if pc.any(missing := pc.is_null(batch[name], nan_is_null=True)).as_py():
                     batch = batch.filter(pc.invert(missing))
@@ -87,10 +93,10 @@ class Table(NamedTuple):
     def _texts(self, batch: Any, position: int) -> Any:
         column, field = batch.column(position), batch.field(position)
         if _holds_terms(field):
-            return column.cast(pa.string())
+            return column
         if _is_text(field) and not pc.any(pc.match_substring_regex(column, _NEEDS_CARE)).as_py():
             as_arguments(self.predicate, position, [column[0].as_py()])
-            return pc.binary_join_element_wise("'", column.cast(pa.string()), "'", "")
+            return pc.binary_join_element_wise("'", column, "'", "")
         if pa.types.is_integer(field.type) and as_arguments(self.predicate, position, [0]) == [0]:
             return column.cast(pa.string())
         terms, indices = self._terms(batch, position)
@@ -99,21 +105,17 @@ class Table(NamedTuple):
     def _terms(self, batch: Any, position: int) -> tuple[list[Term], Any]:
         """A column's distinct values, and each row's place among them."""
         column = batch.column(position)
-        if pa.types.is_dictionary(column.type):
-            column = column.dictionary_decode()
-        if column.type in (pa.float16(), pa.float32()):  # through text, so that 0.1 stays 0.1
-            column = column.cast(pa.string()).cast(pa.float64())
-        elif column.type in (pa.large_string(), pa.string_view()):
-            column = column.cast(pa.string())
-        elif not (
-            column.type in (*_TYPES.values(), pa.bool_()) or pa.types.is_integer(column.type)
-        ):
+        if not (column.type in (*_TYPES.values(), pa.bool_()) or pa.types.is_integer(column.type)):
             raise InputError(
                 f"the column {self.columns[position]} holds {column.type}. Give text or numbers, "
                 "with one row for each fact."
             )
         coded = column.dictionary_encode()
-        return as_arguments(self.predicate, position, coded.dictionary.to_pylist()), coded.indices
+        terms = as_arguments(self.predicate, position, coded.dictionary.to_pylist())
+        arguments = contract.ARGUMENTS.get(self.predicate)
+        if arguments and arguments[position] in _COUNTS:  # one gap makes pandas save 2 as 2.0
+            terms = [int(each) if each % 1 == 0 else each for each in terms]
+        return terms, coded.indices
 
 
 def read_tables(paths: Iterable[FilePath]) -> KnowledgeBase | None:
@@ -132,13 +134,8 @@ def read_tables(paths: Iterable[FilePath]) -> KnowledgeBase | None:
 
 def tables_in(path: FilePath) -> list[Table]:
     """The one table in a file, or all those in a folder."""
-    if not Path(path).is_dir():
-        return [_table(Path(path))]
-    files = (each for each in Path(path).rglob("*.parquet") if each.is_file())
-    shown = [each for each in files if not re.search(r"/[._]", f"/{each.relative_to(path)}")]
-    if not shown:
-        raise InputError("this folder holds no Parquet tables. Name the fact files in it.", path)
-    return [_table(each) for each in sorted(shown, key=_numbers_in_order)]
+    given = Path(path)
+    return [_table(each, given) for each in (files_in(given) if given.is_dir() else [given])]
 
 
 def parquet_text(path: FilePath) -> Iterator[str]:
@@ -183,7 +180,9 @@ def _arrow(symbols: Symbols, predicate: Predicate, rows: Codes) -> Any:
     names = contract.ARGUMENTS.get(predicate) or [f"arg{n + 1}" for n in range(predicate.arity)]
     columns = (_column(symbols, predicate, *each) for each in zip(names, rows.T, strict=True))
     fields, arrays = zip(*columns, strict=True)
-    return pa.table(list(arrays), schema=pa.schema(fields, {_PREDICATE: json.dumps(predicate)}))
+    return pa.table(
+        list(arrays), schema=pa.schema(fields, {STATED_PREDICATE: json.dumps(predicate)})
+    )
 
 
 def _column(symbols: Symbols, predicate: Predicate, name: str, codes: Codes) -> tuple[Any, Any]:
@@ -202,8 +201,21 @@ def _column(symbols: Symbols, predicate: Predicate, name: str, codes: Codes) -> 
     return field, pa.array(values, field.type).take(positions)
 
 
+def _as_read(column: Any) -> Any:
+    """One type for all kinds of text, and one for all kinds of fractions."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if column.type in (pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary()):
+        return column.cast(pa.string())
+    if pa.types.is_decimal(column.type) and column.type.scale == 0:
+        return column.cast(pa.int64())
+    if column.type in (pa.float16(), pa.float32()) or pa.types.is_decimal(column.type):
+        return column.cast(pa.string()).cast(pa.float64())  # through text, so that 0.1 stays 0.1
+    return column
+
+
 def _is_text(field: Any) -> bool:
-    return field.type in (pa.string(), pa.large_string()) and not _holds_terms(field)
+    return field.type == pa.string() and not _holds_terms(field)
 
 
 def _holds_terms(field: Any) -> bool:
@@ -215,38 +227,22 @@ def _is_ours(folder: Path) -> bool:
         if not (path.is_file() and path.suffix == ".parquet"):
             return path.is_dir()
         with _opened(path) as file:
-            return _PREDICATE in (file.schema_arrow.metadata or {})
+            return STATED_PREDICATE in (file.schema_arrow.metadata or {})
 
     return folder.is_dir() and all(map(written_here, folder.rglob("*")))
 
 
-def _table(path: Path) -> Table:
+def _table(path: Path, given: Path) -> Table:
     with _opened(path) as file:
-        schema = file.schema_arrow
-        columns = [each for each in schema.names if not each.startswith("__index_level_")]
-        if stated := (schema.metadata or {}).get(_PREDICATE):
-            name, arity = json.loads(stated)
-            if arity == len(columns) and (name, arity) not in contract.ARGUMENTS:
-                return Table(path, Predicate(name, arity), columns)
-        else:
-            stem = path.name.partition(".")[0]
-            name = path.resolve().parent.name.partition(".")[0] if _PART.fullmatch(stem) else stem
-        for predicate, arguments in contract.ARGUMENTS.items():
-            if predicate.name == name and set(arguments) <= set(columns):
-                columns = list(arguments)
-            elif predicate.name == name and predicate.arity != len(columns):
-                raise InputError(f"a table of {name} needs the columns {', '.join(arguments)}.")
-            elif predicate.name == name:
-                # Columns with the contract's names take their places, and the others fill the rest.
-                others = (each for each in columns if each not in arguments)
-                columns = [each if each in columns else next(others) for each in arguments]
-        if not columns or len(set(columns)) < len(columns):
-            raise InputError("a table needs columns, each with a name of its own.")
-        return Table(path, Predicate(name, len(columns)), columns)
-
-
-def _numbers_in_order(path: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
+        about = file.metadata
+        groups = map(about.row_group, range(about.num_row_groups))
+        size = max(about.num_rows, sum(each.total_byte_size for each in groups))
+        if size > max(limits.FREE_EXPANSION, limits.MOST_EXPANSION * path.stat().st_size):
+            raise InputError(
+                f"this expands to over {limits.MOST_EXPANSION} times its size, which real data "
+                "does not. If it is sound, save it as several tables."
+            )
+        return Table(path, *layout_of(path, file.schema_arrow, given))
 
 
 @contextmanager
@@ -258,7 +254,7 @@ def _opened(path: Path) -> Iterator[Any]:
     except InputError as error:
         raise error.at(path) from None
     except (pa.ArrowException, OSError) as error:
-        reason = getattr(error, "strerror", None) or str(error).strip()
-        raise InputError(
-            f"cannot read this as Parquet ({reason}). Get a whole copy.", path
-        ) from None
+        if reason := getattr(error, "strerror", None):
+            raise InputError(f"cannot read this file: {reason.lower()}.", path) from None
+        message = f"cannot read this as Parquet ({str(error).strip()}). Get a whole copy."
+        raise InputError(message, path) from None

@@ -329,6 +329,14 @@ def test_folds_from_a_table_or_from_facts(write, text):
     assert folds == [("1", ["b", *rest], ["ya_1", "c"]), ("2", ["ya_1", "c", *rest], ["b"])]
 
 
+def test_a_fold_table_from_a_spreadsheet(write):
+    labels = dict.fromkeys(["é", "b"], frozenset("p"))
+    folds = given_folds(str(write("folds.csv", "e\u0301,1.00E+00\nb,2\n")), None, labels)
+    assert folds[0] == ("1", ["b"], ["é"])
+    with pytest.raises(InputError, match=r"folds\.csv:2: #DIV/0! is a spreadsheet's error"):
+        given_folds(str(write("folds.csv", "é,1\nb,#DIV/0!\n")), None, labels)
+
+
 def test_folds_from_a_folder_must_not_overlap(write, tmp_path):
     labels = dict.fromkeys("abc", frozenset("p"))
     write("test0.txt", "a: +\nb: -\n")

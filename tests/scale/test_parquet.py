@@ -1,11 +1,19 @@
 """Parquet tables as facts."""
 
+from decimal import Decimal
+
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from protlog.engine.facts import load_facts
+from protlog.kb import limits
 from protlog.kb.errors import InputError
+from protlog.kb.formats.parquet import parquet_text
 from protlog.kb.terms import term_text
+
+TABLE = "interpro.parquet"
 
 
 def listed(kb):
@@ -50,6 +58,60 @@ def test_tables_are_read_as_pandas_and_spark_save_them(tmp_path):
     }
 
 
+def saved(frame, path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    frame.to_parquet(path, **options)
+
+
+def linked(frame, folder):
+    saved(frame, folder / ".blobs/abc")
+    (folder / ".tables").mkdir()
+    (folder / ".tables/part-0.parquet").symlink_to(folder / ".blobs/abc")
+    (folder / "interpro").symlink_to(folder / ".tables")
+
+
+def typed(kind):
+    schema = pa.schema({"protein": pa.string(), "entry": kind})
+    return lambda df, at: pq.write_table(pa.table(df).cast(schema), at / "interpro.parquet")
+
+
+WAYS = {
+    "named index": lambda df, at: saved(df.set_axis([*"pe"], axis=1).set_index("p"), at / TABLE),
+    "ids as index": lambda df, at: saved(df.set_index("protein").rename_axis(None), at / TABLE),
+    "capitals": lambda df, at: saved(df.iloc[:, ::-1].rename(columns=str.upper), at / TABLE),
+    "numbered": lambda df, at: saved(df, at / "InterPro-1.parquet"),
+    "by genome": lambda df, at: saved(df, at / "interpro/ecoli.pq"),
+    "hive": lambda df, at: saved(df.assign(g=1), at / TABLE, partition_cols=["g"]),
+    "hive argument": lambda df, at: saved(df, at / "interpro", partition_cols=["entry"]),
+    "links": linked,
+    "bytes": typed(pa.binary()),
+    "views": typed(pa.string_view()),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_table_gives_the_same_facts_however_it_was_saved(tmp_path, way):
+    WAYS[way](pd.DataFrame({"protein": [*"abc"], "entry": ["X/1", "Y", None]}), tmp_path)
+    assert listed(load_facts(tmp_path)) == {"interpro/2": ["[a, 'X/1']", "[b, 'Y']"]}
+    assert "".join(parquet_text(tmp_path)) == "interpro('a','X/1').\ninterpro('b','Y').\n"
+
+
+def test_decimals_are_numbers_and_counts_stay_whole(tmp_path):
+    saved(pd.DataFrame({"protein": ["a"], "ph": [Decimal("7.10")]}), tmp_path / "pI.parquet")
+    saved(pd.DataFrame({"protein": [*"ab"], "segments": [2, None]}), tmp_path / "tm.parquet")
+    assert listed(load_facts(tmp_path)) == {"pI/2": ["[a, 7.1]"], "tm/2": ["[a, 2]"]}
+
+
+def test_a_table_that_expands_too_far_or_keeps_deleted_rows_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_EXPANSION", 1000)
+    saved(pd.DataFrame({"x": ["M" * 2**23]}), tmp_path / "a.parquet", compression="zstd")
+    with pytest.raises(InputError, match="expands to over 200 times"):
+        load_facts(tmp_path)
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="Delta table"):
+        load_facts(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "columns", "message"),
     [
@@ -75,8 +137,12 @@ def test_a_damaged_table_is_refused_and_a_users_folder_is_kept(write, tmp_path):
     assert mine.read_text() == "mine"
 
 
-def test_facts_takes_many_genomes(protlog, write, tmp_path):
-    genomes = write("one.faa", ">a\nMKVLEEF\n"), write("two.faa", ">b\nMLLPQEF\n")
-    protlog("facts", *genomes, "--no-search", "-o", tmp_path / "kb.parquet")
-    assert listed(load_facts(tmp_path / "kb.parquet"))["genome/2"] == ["[a, one]", "[b, two]"]
-    assert list(pd.read_parquet(tmp_path / "kb.parquet" / "protein").protein) == ["a", "b"]
+def test_facts_takes_many_genomes_and_tells_namesakes_apart(protlog, write, tmp_path):
+    for folder in "xy":
+        (tmp_path / folder).mkdir()
+    names = {"a": "one.faa", "b": "x/protein.faa", "c": "y/protein.faa"}
+    genomes = [write(name, f">{protein}\nMKVLEEF\n") for protein, name in names.items()]
+    protlog("facts", *genomes, "--no-search", "-o", out := tmp_path / "kb.parquet")
+    expected = ["[a, one]", "[b, 'x/protein']", "[c, 'y/protein']"]
+    assert listed(load_facts(out))["genome/2"] == expected
+    assert list(pd.read_parquet(out / "protein").protein) == ["a", "b", "c"]

@@ -47,16 +47,32 @@ reached(How, Session, Goals, Reached) :-
 closure([], _, _, Reached, Reached) :-
     !.
 closure(Fresh, How, Session, Seen0, Reached) :-
-    findall(Callee,
-            ( member(Caller, Fresh),
-              source_clause(Session, Caller, _, (_ :- Body), _),
-              uses(How, Session, Body, Callee)
-            ),
-            Callees),
+    findall(Callee, ( member(Caller, Fresh), callee(How, Session, Caller, Callee) ), Callees),
     sort(Callees, Sorted),
     ord_subtract(Sorted, Seen0, Next),
     ord_union(Seen0, Next, Seen),
     closure(Next, How, Session, Seen, Reached).
+
+% A model's rules are many, so what they call is remembered until any clause is loaded.
+:- dynamic rule_callees/3.
+
+callee(written, Session, rule/5, Callee) :-
+    !,
+    predicate_property(source_clause(_, _, _, _, _), last_modified_generation(Now)),
+    (   rule_callees(Session, Now, Callees)
+    ->  true
+    ;   findall(Each, written_callee(written, Session, rule/5, Each), All),
+        sort(All, Callees),
+        retractall(rule_callees(_, _, _)),
+        assertz(rule_callees(Session, Now, Callees))
+    ),
+    member(Callee, Callees).
+callee(How, Session, Caller, Callee) :-
+    written_callee(How, Session, Caller, Callee).
+
+written_callee(How, Session, Caller, Callee) :-
+    source_clause(Session, Caller, _, (_ :- Body), _),
+    uses(How, Session, Body, Callee).
 
 % Once a goal is held in a variable, any predicate that is so much as named may be called.
 uses(_, _, Body, Indicator) :-
@@ -114,10 +130,26 @@ inner_goal(Lambda, Goal) :-
     !.
 inner_goal(Body, Goal) :-
     compound(Body),
-    predicate_property(protlog_libraries:Body, meta_predicate(Specification)),
+    compound_name_arity(Body, Name, Arity),
+    meta_specification(Name, Arity, Specification),
+    Specification \== none,
     arg(Position, Specification, Kind),
     arg(Position, Body, Closure),
     closure_goal(Kind, Closure, Goal).
+
+% Remembered, since a model may hold a million goals of a few predicates.
+:- dynamic known_specification/3.
+
+meta_specification(Name, Arity, Specification) :-
+    (   known_specification(Name, Arity, Known)
+    ->  Specification = Known
+    ;   functor(Head, Name, Arity),
+        (   predicate_property(protlog_libraries:Head, meta_predicate(Specification))
+        ->  true
+        ;   Specification = none
+        ),
+        assertz(known_specification(Name, Arity, Specification))
+    ).
 
 closure_goal(Kind, Closure, Closure) :-
     var(Closure),
@@ -148,19 +180,18 @@ closure_goal(Extra, Closure, Goal) :-
 %   The goals that must all hold for Body to hold, in order, taken out of any once/1.
 
 conjuncts(Body, Goals) :-
-    phrase(conjuncts(Body), Goals).
+    conjuncts(Body, Goals, []).
 
 conjuncts(Goal) -->
-    { subsumes_term((_, _), Goal), Goal = (First, Second) },
-    !,
-    conjuncts(First),
-    conjuncts(Second).
-conjuncts(Goal) -->
-    { subsumes_term(once(_), Goal), Goal = once(Inner) },
-    !,
-    conjuncts(Inner).
-conjuncts(Goal) -->
-    [Goal].
+    (   { var(Goal) }
+    ->  [Goal]
+    ;   { Goal = (First, Second) }
+    ->  conjuncts(First),
+        conjuncts(Second)
+    ;   { Goal = once(Inner) }
+    ->  conjuncts(Inner)
+    ;   [Goal]
+    ).
 
 is_local(Session, Name/Arity) :-
     functor(Head, Name, Arity),

@@ -1,13 +1,13 @@
 :- module(protlog_guard,
           [ check_goals/3               % +Session, +Goals, -Done
           ]).
+:- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
 :- autoload(library(occurs), [sub_term/2]).
 :- use_module(library(prolog_format), [format_types/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(sandbox), [safe_goal/1]).
-:- use_module(library(solution_sequences), [distinct/2]).
-:- use_module(dependencies, [conjuncts/2]).
+:- use_module(library(solution_sequences), []).
 :- use_module(problems, [problem_at/3]).
 :- use_module(session, [local_predicate/2, trusted/1, source_clause/5]).
 
@@ -37,21 +37,33 @@ rule_goals(Session:rule(_, _, _, _, _), []) :-
 rule_goals(Session:rule(_, _, _, _, _), Goals) :-
     once(source_clause(Session, rule/5, _, _, _)),
     b_setval(protlog_checking_rules, Session),  % undone if this check is abandoned
-    findall(Name/Arity,
-            ( local_predicate(Session, Head),
-              predicate_property(Session:Head, number_of_rules(0)),
-              functor(Head, Name, Arity)
-            ),
-            Stored),
-    Plain = [(>)/2, (<)/2, (>=)/2, (=<)/2, true/0|Stored],
+    trie_new(Plain),
+    forall(( member(Name/Arity, [(>)/2, (<)/2, (>=)/2, (=<)/2, true/0])
+           ; local_predicate(Session, Head),
+             predicate_property(Session:Head, number_of_rules(0)),
+             functor(Head, Name, Arity)
+           ),
+           ignore(trie_insert(Plain, Name/Arity, plain))),
+    trie_new(Seen),
     findall(Session:Goal,
-            distinct(Goal,
-                     ( clause(Session:rule(_, _, _, _, _), Body),
-                       conjuncts(Body, Conjuncts),
-                       member(Goal, Conjuncts),
-                       \+ ( callable(Goal), functor(Goal, Name, Arity), memberchk(Name/Arity, Plain) )
-                     )),
+            ( clause(Session:rule(_, _, _, _, _), Body),
+              telling_goal(Body, Plain, Goal),
+              trie_insert(Seen, Goal)
+            ),
             Goals).
+
+% Neither once/1 nor \+/1 can be redefined, so each is as safe as its goal.
+telling_goal(Body, Plain, Goal) :-
+    (   \+ callable(Body)
+    ->  Goal = Body
+    ;   Body = (First, Second)
+    ->  ( telling_goal(First, Plain, Goal) ; telling_goal(Second, Plain, Goal) )
+    ;   ( Body = once(Inner) ; Body = (\+ Inner) )
+    ->  telling_goal(Inner, Plain, Goal)
+    ;   functor(Body, Name, Arity),
+        \+ trie_lookup(Plain, Name/Arity, _),
+        Goal = Body
+    ).
 
 refuse_withdrawn(Qualified) :-
     (   Qualified = Module:Goal
@@ -111,10 +123,18 @@ harmless(Qualified) :-
 check_goals(Session, _, done) :-
     trusted(Session),
     !.
+check_goals(Session, [First, Second|Others], done) :-
+    % Together, what they all reach is followed once. One by one, the culprit can be named.
+    foldl(and_apart, [First, Second|Others], true, All),
+    \+ \+ catch(safe_goal(Session:All), error(_, _), fail),
+    !.
 check_goals(Session, Goals, done) :-
     forall(member(Goal, Goals),
            catch(safe_goal(Session:Goal), error(Formal, Context),
                  refuse(Formal, Context, Session:Goal))).
+
+and_apart(Goal, Earlier, (Earlier, Copy)) :-
+    copy_term(Goal, Copy).
 
 refuse(permission_error(call, sandboxed, Goal), Context, Checked) :-
     !,

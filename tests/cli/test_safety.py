@@ -63,6 +63,17 @@ def test_redefining_a_helper_runs_nothing_unchecked(toy, write, monkeypatch, tmp
     assert not (tmp_path / "marker").exists()
 
 
+@pytest.mark.parametrize(
+    "body",
+    ["\\+ tell(marker)", "once((protein(P), \\+ tell(marker)))", "interpro(P, G), \\+ G"],
+)
+def test_the_goals_inside_a_rule_are_checked(toy, write, monkeypatch, tmp_path, body):
+    monkeypatch.chdir(tmp_path)
+    text = f"{(toy / 'rules.pl').read_text('utf-8')}rule(curated, x, P, '1', 1) :- {body}."
+    with pytest.raises(InputError, match="--trust"):
+        Annotator(write("rules.pl", text), toy / "train.pl")
+
+
 def test_a_directive_in_a_fact_file_never_runs(run, tmp_path):
     assert "a fact file is only data" in run("facts", f":- {TOUCH}.", "--trust")
     assert not (tmp_path / "marker").exists()

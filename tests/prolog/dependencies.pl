@@ -1,5 +1,6 @@
 :- use_module(fixture).
 :- use_module('../../engine/prolog/dependencies').
+:- use_module('../../engine/prolog/loader').
 
 :- begin_tests(dependencies).
 
@@ -23,5 +24,11 @@ test(through_a_higher_order_clause, Local == [apply_to/2, b/1, passed/1]) :-
 
 test(unknown_with_its_line, Unknown == [unknown(missing/1, at('test.pl', 6, 0))]) :-
     needs(broken(_), dependencies(_, Unknown, _)).
+
+test(rules_that_are_loaded_later, Before-After == [a/1, rule/5]-[a/1, b/1, rule/5]) :-
+    session("a(1). b(1). rule(t, r1, P, c, 1) :- a(P).", Session),
+    dependencies(Session, [rule(_, _, _, _, _)], dependencies(Before, _, _)),
+    load_quoted(Session, [[more, 1, 'rule(t, r2, P, c, 1) :- b(P)']], _),
+    dependencies(Session, [rule(_, _, _, _, _)], dependencies(After, _, _)).
 
 :- end_tests(dependencies).

@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from threading import Thread
+from threading import RLock, Thread
 from typing import Any, NamedTuple
 
 from protlog.kb.cache import cache_folder, store
@@ -53,12 +53,14 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
 
 def _follow_parent() -> None:
     """Ctrl-C reaches every process of a terminal, and the parent answers for them all."""
+    from tqdm import tqdm
 
     def end_with(parent: int) -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
+    tqdm.set_lock(RLock())  # its own is a semaphore, which a killed worker would leak
     gc.set_threshold(100_000)  # facts are many small objects, and seldom garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with, args=[os.getppid()], daemon=True).start()

@@ -19,7 +19,7 @@ from protlog.kb.terms import Compound, Predicate, Term
 if TYPE_CHECKING:
     from protlog.kb.store import KnowledgeBase
 
-FileKind = Literal["facts", "program", "either"]
+FileKind = Literal["facts", "lists", "program", "either"]
 Place = tuple[str | None, int | None, int | None]
 
 _MOST_OPEN_BRACKETS = 2**14

@@ -1,6 +1,6 @@
 """Cutting facts of any size into shards that rules can judge apart, with the same answers.
 
-A shard is a run of consecutive proteins with their own facts, as Prolog text in a file. The facts
+A shard is a run of consecutive proteins with their own facts, as Prolog lists in a file. The facts
 that rules read of no protein in particular, such as an ontology, go with every shard.
 """
 
@@ -28,6 +28,7 @@ from protlog.kb.formats.parquet import Table, joined, tables_in
 from protlog.kb.terms import Compound, Predicate, String
 
 _SAMPLE = 1000
+_FACTS_IN_A_LIST = 250
 _BLOCK_BYTES = 2**24
 
 
@@ -134,7 +135,7 @@ class Sources:
                     shards, lines = shards[order], lines.take(order)
                 for start, end in pairwise(np.flatnonzero(np.diff(shards, prepend=-1, append=-1))):
                     with paths[shards[start]].open("ab") as out:
-                        out.write(joined(lines[start:end]))
+                        out.write(_in_lists(lines[start:end]))
             if isinstance(part, Spilled):
                 part.path.unlink()
         return paths
@@ -175,6 +176,13 @@ class Positions:
         found = np.where(self._sorted[at] == hashes, self._positions[at], -1)
         positions: NDArray[np.intp] = found[coded.indices.to_numpy()]
         return positions
+
+
+def _in_lists(lines: Any) -> bytes:
+    facts = pc.binary_slice(lines.view(pa.binary()), 0, -len(".\n")).view(pa.string())
+    bounds = [*range(0, len(facts), _FACTS_IN_A_LIST), len(facts)]
+    lists = pc.binary_join(pa.ListArray.from_arrays(bounds, facts), ",")
+    return joined(pc.binary_join_element_wise("[", lists, "].\n", ""))
 
 
 def _listed(texts: Any) -> list[str]:

@@ -51,7 +51,7 @@ def annotate_shard(job: Job, facts: bytes) -> bytes:
     session.call("session", "forget", tuple(each.as_term() for each in {*job.own, *made}))
     with source_file() as path:
         path.write_bytes(facts)
-        session.load_source(path, "", "facts")
+        session.load_source(path, "", "lists")
     annotator.examples = annotator.loaded_examples()
     annotator.compare(job.search)
     called = _write_part(job, annotator, out := io.StringIO())

@@ -2,12 +2,14 @@
 
 import json
 import logging
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import date
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from threading import get_ident
 from typing import NamedTuple, TextIO
 
 from protlog.engine.evidence import check_evidence
@@ -89,18 +91,19 @@ def annotate_in_shards(
                 workers.submit(partial(prepare, loadable))
         from protlog.engine.shards import Sources
 
-        sources = Sources(checker.session, plan, files, Path(folder))
-        if not sources.divisible:
-            return None
-        checker.loaded_examples()
-        if not any_evidence:
-            check_evidence(checker.session)
-        if sharding.size:
-            shards = sources.cut(sharding.size)
-        elif checker.pair_evidence or format_ in _WITH_PROOFS:
-            shards = sources.cut(_PROTEINS_PER_SLOW_SHARD)
-        else:  # by the cores, and not the jobs, so that a run resumes with other jobs
-            shards = sources.cut(_PROTEINS_PER_SHARD, cpu_count())
+        with _WithoutPandas():
+            sources = Sources(checker.session, plan, files, Path(folder))
+            if not sources.divisible:
+                return None
+            checker.loaded_examples()
+            if not any_evidence:
+                check_evidence(checker.session)
+            if sharding.size:
+                shards = sources.cut(sharding.size)
+            elif checker.pair_evidence or format_ in _WITH_PROOFS:
+                shards = sources.cut(_PROTEINS_PER_SLOW_SHARD)
+            else:  # by the cores, and not the jobs, so that a run resumes with other jobs
+                shards = sources.cut(_PROTEINS_PER_SHARD, cpu_count())
         jobs = min(jobs, len(shards))
         if checker.pair_evidence:
             search = _settled(search, 1 if jobs > 1 or sharding.scheduler else None)
@@ -124,6 +127,21 @@ def annotate_in_shards(
     if run.resumed:
         log.info(f"{run.resumed} of {len(shards)} shards were finished by an earlier run.")
     return Tally(*map(sum, zip(*tallies, strict=True)))
+
+
+class _WithoutPandas:
+    """Arrow imports pandas to look at any Python value, which would keep every worker waiting."""
+
+    def __enter__(self) -> None:
+        self._thread = get_ident()
+        sys.meta_path.insert(0, self)
+
+    def __exit__(self, *_: object) -> None:
+        sys.meta_path.remove(self)
+
+    def find_spec(self, fullname: str, *_: object, **__: object) -> None:
+        if fullname == "pandas" and get_ident() == self._thread:
+            raise ModuleNotFoundError(fullname)
 
 
 def _settled(search: Search, threads: int | None) -> Search:

@@ -91,19 +91,41 @@ prediction_rows(Session, Examples, Rows) :-
 deciding_goal(Session, P, Decider, Goal) :-
     (   \+ ( unedited(Session, predict/3), unedited(Session, score/3) )
     ->  Goal = fail
-    ;   unedited(Session, opinions/2),
-        unedited(Session, opinions_of/3),
-        unedited(Session, tree_verdict/3),
+    ;   forall(member(Part, [ opinions/2, opinions_of/3, makes_call/1, deciding_opinion/2,
+                              verdicts_from/3, tree_verdict/3, level_claims/2, verdict_scores/2,
+                              level_score/3 ]),
+               unedited(Session, Part)),
         \+ clause(Session:rule(curated, _, _, _, _), _),
         \+ clause(Session:own_opinion(_, _, _, _), _),
-        findall(Name-Trees, Session:learner(Name, Trees), [tilde-Trees])
-    ->  Goal = verdicts_from(Trees, P, Decider)
-    ;   Goal = opinions(P, Decider)
+        findall(Name-Trees, Session:learner(Name, Trees), [tilde-Trees]),
+        is_list(Trees),
+        \+ ( member(Tree, Trees), ( \+ ground(Tree) ; candidate_tree(Tree, _) ) )
+    ->  Goal = claims_from(Trees, Session, P, Decider)
+    ;   Goal = Session:opinions(P, Decider)
     ).
 
+:- public claims_from/4.
+
+% Of what verdicts_from/3 finds, the verdicts that name a class. No row tells the others apart.
+claims_from(Trees, Session, P, [Claims|Lower]) :-
+    claims(Trees, Session, P, Claims),
+    (   Claims = [claim(_, Class, _)]
+    ->  claims_from([under(Class)], Session, P, Lower)
+    ;   Lower = []
+    ).
+
+claims([], _, _, []).
+claims([Tree|Trees], Session, P, Claims) :-
+    (   ( Session:rule(Tree, Rule, P, Outcome, Support) -> true ),
+        \+ ( Outcome = not(_) ; Outcome = only(_) ; Outcome = [_|_] )
+    ->  Claims = [claim(Rule, Outcome, Support)|Later]
+    ;   Claims = Later
+    ),
+    claims(Trees, Session, P, Later).
+
 own_rows(Session, Seen, Index, P, Decider-Goal, Back) :-
-    once(Session:to_judge(P)),
-    once(Session:Goal),
+    ( Session:to_judge(P) -> true ),
+    ( call(Goal) -> true ),
     term_size(Decider, Cells),
     Cells < 500,                        % larger ones are seldom repeated
     (   trie_lookup(Seen, Decider, Earlier)

@@ -3,7 +3,7 @@
             load_facts/4,               % +Session, +Path, +Name, +Divert
             load_quoted/3               % +Session, +Quoted, -Done
           ]).
-:- autoload(library(error), [instantiation_error/1]).
+:- autoload(library(error), [instantiation_error/1, must_be/2]).
 :- autoload(library(listing), [portray_clause/1]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [term_size/2]).
@@ -24,6 +24,7 @@ asserted instead, which is also about three times faster.
 %     - facts: ground facts only. No directive is ever run. An `app.n` beside an `app.f` holds
 %       Aleph's negative examples, each of which is stored as neg(Fact). A clause in one of ACE's
 %       `.kb` files is stored as text, in quoted_clause(Name, Line, Text).
+%     - lists: such facts in lists, which are read in half the time.
 %     - program: clauses, whose source is kept.
 %     - either: a file that may be of both kinds.
 %
@@ -102,6 +103,17 @@ load_terms(facts(Divert), In, Session, Name) :-
         call(Divert, Term)
     ->  fail
     ;   add_fact(Term, Session),
+        fail
+    ).
+load_terms(lists, In, Session, _) :-
+    !,
+    repeat,
+    read_term(In, Facts, [module(Session), quasi_quotations(_)]),
+    (   Facts == end_of_file
+    ->  !
+    ;   must_be(list, Facts),
+        member(Fact, Facts),
+        ( is_simple(Fact) -> assertz(Session:Fact) ; add_fact(Fact, Session) ),
         fail
     ).
 load_terms(Kind, In, Session, Name) :-

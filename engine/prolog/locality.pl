@@ -100,7 +100,8 @@ call_site(Session, Output, Scope, Reached, Call) :-
     ;   member(Caller, Reached),
         Caller \== to_judge/1,
         \+ ( Scope == genome, gene_order(Caller) ),
-        source_clause(Session, Caller, _, (Head :- Body), _)
+        source_clause(Session, Caller, _, (Written :- Body), _),
+        receiver(Written, Head)
     ),
     body_goal(Scope, Body, Goal),
     (   (   hides_goals(Goal)
@@ -118,6 +119,15 @@ call_site(Session, Output, Scope, Reached, Call) :-
                 ( var(Given), compound(Head), arg(From, Head, Received), Received == Given ),
                 Sources),
         Call = (Name/Arity-Position)-Sources
+    ).
+
+% The words for a negation that failed are given the arguments that its goal had.
+receiver(Written, Head) :-
+    (   subsumes_term(wording(not(\+ _), _), Written),
+        Written = wording(not(\+ Goal), _),
+        compound(Goal)
+    ->  Head = Goal
+    ;   Head = Written
     ).
 
 % After the goal that finds it, a neighbour goes by the name of its protein.

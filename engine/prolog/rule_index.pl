@@ -1,7 +1,7 @@
 :- module(protlog_rule_index,
           [ index_rules/2               % +Session, -Done
           ]).
-:- use_module(library(lists), [member/2, nth1/3, reverse/2]).
+:- use_module(library(lists), [append/2, member/2, nth1/3, reverse/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(dependencies, [called_goal/2, conjuncts/2]).
@@ -20,19 +20,13 @@ that it needs, and a protein's own facts say which rules are worth trying.
 %   answer of opinions/2, which one row of predictions asks for several times.
 
 index_rules(Session, done) :-
-    findall(rule(Tree, Id, P, Outcome, Support)-Body,
-            clause(Session:rule(Tree, Id, P, Outcome, Support), Body),
-            Rules),
-    (   forall(member(Rule, Rules), movable(Rule))
+    (   \+ many_small_trees(Session),
+        findall(rule(Tree, Id, P, Outcome, Support)-Body,
+                clause(Session:rule(Tree, Id, P, Outcome, Support), Body),
+                Rules),
+        forall(member(Rule, Rules), movable(Rule))
     ->  private_module(Session, Index),
-        dynamic([Index:numbered/2, Index:probe/3, Index:unfiled/2, Index:tree/2]),
-        findall(Key-Number,
-                ( nth1(Number, Rules, Rule), file_rule(Session, Index, Number, Rule, Key) ),
-                Unfiled),
-        keysort(Unfiled, Sorted),
-        group_pairs_by_key(Sorted, ByTree),
-        forall(member(Key-Numbers, ByTree), chain(Numbers, Index, Key)),
-        forall(merging(Clause), assertz(Index:Clause)),
+        build_index(Rules, Session, Index),
         Head = rule(Tree, _, P, _, _),
         wrap_predicate(Session:Head, protlog, Scan,
                        ( ground(Tree-P) -> term_hash(Tree, Hash), Index:tree(Hash, Head) ; Scan ))
@@ -41,43 +35,71 @@ index_rules(Session, done) :-
     wrap_predicate(Session:opinions(Example, Opinions), protlog, Compute,
                    protlog_rule_index:remembered(Example, Opinions, Compute)).
 
+% As Spearmint's are, whose rules Prolog's own index finds by their tree.
+many_small_trees(Session) :-
+    findall(Tree, clause(Session:rule(Tree, _, _, _, _), _), All),
+    sort(All, Trees),
+    length(All, Rules),
+    length(Trees, Count),
+    Count > max(1000, Rules / 4).
+
 % A cut would no longer reach the rules after it.
 movable(rule(Tree, _, _, _, _)-Body) :-
     ground(Tree),
     \+ ( called_goal(Body, Goal), Goal == ! ).
 
-% Succeeds, with the key of the rule's tree, only for a rule that needs no particular fact.
-file_rule(Session, Index, Number, Head-Body, Key) :-
-    Head = rule(Tree, _, P, _, _),
-    tree_key(Index, Tree, Key),
-    assertz(Index:(numbered(Number, Head) :- Session:Body)),
-    (   needed_fact(Session, P, Body, Indicator, Constant)
-    ->  drawer(Session, Index, Key, Indicator, Drawer),
-        Filed =.. [Drawer, Constant, Number],
-        assertz(Index:Filed),
-        fail
-    ;   true
-    ).
+% Trees may share a hash. That only adds rules whose heads then do not match.
+build_index(Rules, Session, Index) :-
+    dynamic([Index:filed/2, Index:probe/3, Index:tree/2]),
+    findall(Hash-Unfiled,
+            ( nth1(Number, Rules, Head-Body),
+              arg(1, Head, Tree),
+              term_hash(Tree, Hash),
+              (   file_rule(Session, Index, Hash, Number, Head-Body)
+              ->  Unfiled = []
+              ;   Unfiled = [Number-(Head :- Session:Body)]
+              )
+            ),
+            Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, ByTree),
+    forall(member(Hash-Lists, ByTree), ( append(Lists, Unfiled), add_tree(Index, Hash, Unfiled) )).
 
-% Keys may collide. That only adds rules whose heads then do not match.
-tree_key(Index, Tree, Key) :-
-    term_hash(Tree, Hash),
-    Key is -1 - Hash,
-    (   clause(Index:tree(Hash, _), _)
+file_rule(Session, Index, Hash, Number, Head-Body) :-
+    arg(3, Head, P),
+    needed_fact(Session, P, Body, Indicator, Constant),
+    drawer(Session, Index, Hash, Indicator, Drawer),
+    Filed =.. [Drawer, Constant, Number],
+    assertz(Index:Filed),
+    compiled(Index:(filed(Number, Head) :- Session:Body)).
+
+add_tree(Index, Hash, Unfiled) :-
+    Head = rule(_, _, P, _, _),
+    merged(Unfiled, Index, Filed, Head, Merge),
+    assertz(Index:(tree(Hash, Head) :-
+                       findall(Number, probe(Hash, P, Number), Found), sort(Found, Filed), Merge)).
+
+% Merge tries the rules numbered in Filed and the unfiled ones, all in order. Each unfiled rule
+% becomes a clause that first tries the filed rules before it, and last calls the next such clause.
+merged([], _, Filed, Head, ( lists:member(Number, Filed), filed(Number, Head) )).
+merged([Own-(Concluded :- Body)|Unfiled], Index, Given, Asked, unfiled(Own, Given, Asked)) :-
+    merged(Unfiled, Index, Filed, Head, Rest),
+    compiled(Index:(unfiled(Own, Filed, Head) :-
+                        (   Filed = [First|Later],
+                            First < Own
+                        ->  ( filed(First, Head) ; unfiled(Own, Later, Head) )
+                        ;   ( Head = Concluded, Body ; Rest )
+                        ))).
+
+% With arithmetic in line. If that is faulty, it must be an error only when it is reached.
+compiled(Clause) :-
+    current_prolog_flag(optimise, Before),
+    (   setup_call_cleanup(set_prolog_flag(optimise, true),
+                           catch(assertz(Clause), error(_, _), fail),
+                           set_prolog_flag(optimise, Before))
     ->  true
-    ;   Head = rule(_, _, P, _, _),
-        assertz(Index:(tree(Hash, Head) :-
-                           findall(Found, probe(Key, P, Found), Numbers),
-                           sort(Numbers, Filed),
-                           in_order(Filed, Key, Number),
-                           numbered(Number, Head)))
+    ;   assertz(Clause)
     ).
-
-% unfiled(Key, First) and unfiled(Number, Next) link a tree's unfiled rules in order.
-chain([], _, _).
-chain([Number|Numbers], Index, Previous) :-
-    assertz(Index:unfiled(Previous, Number)),
-    chain(Numbers, Index, Number).
 
 % The last is taken because the earlier goals are shared with the neighbouring rules.
 needed_fact(Session, P, Body, Name/Arity, Constant) :-
@@ -96,30 +118,16 @@ needed_fact(Session, P, Body, Name/Arity, Constant) :-
     !.
 
 % A predicate for each tree and kind of fact, so that a constant alone finds its rules.
-drawer(Session, Index, Key, Name/Arity, Drawer) :-
-    atomic_list_concat([Key, Name, Arity], /, Drawer),
+drawer(Session, Index, Hash, Name/Arity, Drawer) :-
+    atomic_list_concat([Hash, Name, Arity], /, Drawer),
     (   current_predicate(Index:Drawer/2)
     ->  true
     ;   functor(Fact, Name, Arity),
         arg(1, Fact, P),
         arg(2, Fact, Constant),
         Filed =.. [Drawer, Constant, Number],
-        assertz(Index:(probe(Key, P, Number) :- Session:Fact, Filed))
+        assertz(Index:(probe(Hash, P, Number) :- Session:Fact, Filed))
     ).
-
-% The filed rules merged with the unfiled ones that come after Previous. Each index gets these
-% clauses, since a call into a module that is only known at run time is slow.
-merging((in_order(Filed, Previous, Number) :-
-            (   unfiled(Previous, Next)
-            ->  merged(Filed, Next, Number)
-            ;   lists:member(Number, Filed)
-            ))).
-merging((merged(Filed, Next, Number) :-
-            (   Filed = [First|Later],
-                First @< Next
-            ->  ( Number = First ; merged(Later, Next, Number) )
-            ;   ( Number = Next ; in_order(Filed, Next, Number) )
-            ))).
 
 :- public remembered/3.
 

@@ -45,6 +45,42 @@ stock(opinions_of/3,
 stock(tree_verdict/3,
       [ (tree_verdict(P, Tree, verdict(Tree, Rule, Outcome, Support)) :-
             once(rule(Tree, Rule, P, Outcome, Support))) ]).
+% These heed only the verdicts that name a class.
+stock(verdicts_from/3,
+      [ (verdicts_from(Trees, P, Levels) :-
+            findall(V, ( lists:member(Tree, Trees), tree_verdict(P, Tree, V) ), Level),
+            (   Level == []
+            ->  Levels = []
+            ;   level_claims(Level, [verdict(_, _, Class, _)])
+            ->  Levels = [Level|Lower], verdicts_from([under(Class)], P, Lower)
+            ;   Levels = [Level]
+            )) ]).
+stock(level_claims/2,
+      [ level_claims([], []),
+        (level_claims([V|Verdicts], Claims) :-
+            (   arg(3, V, Outcome), ( Outcome = not(_) ; Outcome = only(_) ; Outcome = [_|_] )
+            ->  Claims = Later
+            ;   Claims = [V|Later]
+            ),
+            level_claims(Verdicts, Later))
+      ]).
+stock(verdict_scores/2,
+      [ (verdict_scores(Levels, Scores) :- findall(S, level_score(Levels, 1.0, S), All),
+                                           sort(2, @>=, All, Surest), sort(1, @<, Surest, Scores)) ]).
+stock(level_score/3,
+      [ (level_score([Level|Lower], Ceiling, S) :-
+            level_claims(Level, [verdict(_, Rule, Named, Support)]),
+            ( Support = record(_, Stated) -> true ; Stated = Support ),
+            Sure is min(Ceiling, float(Stated)),
+            (   class_or_ancestor(Named, Class), S = scored(Class, Sure, Rule)
+            ;   level_score(Lower, Sure, S)
+            )) ]).
+stock(makes_call/1,
+      [ (makes_call(opinion(_, _, Scores)) :-
+            call_threshold(Least), lists:member(scored(_, Sure, _), Scores), Sure >= Least, !) ]).
+stock(deciding_opinion/2,
+      [ (deciding_opinion([First|Others], Opinion) :-
+            ( lists:member(Other, Others), makes_call(Other) -> Opinion = Other ; Opinion = First )) ]).
 % Given a protein, these ask about no other. Given none, they list protein/1 in order.
 stock(known_example/1, [(known_example(P) :- protein(P))]).
 stock(to_judge/1,

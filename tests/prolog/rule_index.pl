@@ -4,7 +4,10 @@
 :- begin_tests(rule_index).
 
 test(same_rules_in_the_same_order,
-     [forall(member(Extra, ["", "rule(t, cut, P, c, 1) :- has(P, y), !."])), After == Before]) :-
+     [forall(member(Extra, [ "", "rule(t, cut, P, c, 1) :- has(P, y), !.",
+                             "rule(t, faulty, P, c, 1) :- has(P, never), 1 > text.",
+                             "rule(t, branches, P, c, 1) :- ( has(P, x) -> true ; P = s )." ])),
+      After == Before]) :-
     format(string(Text),
            "has(p, x). has(p, y). has(q, y). has(q, y). share(p, x, 0.2). share(r, x, 0.9).
             wild(_, x).

@@ -129,6 +129,15 @@ def test_proofs_are_not_sharded_if_their_words_read_other_proteins(edited):
         assert not plan_shards(rules.session, proofs=True)
 
 
+def test_spearmints_proofs_are_made_in_shards(facts, sharded, tmp_path):
+    kb, rules = genomes(), tmp_path / "rules.pl"
+    kb.add("keyword", *zip(*(p for p in kb.frame("interpro").values if p[1] < "m"), strict=True))
+    make_learner("spearmint", n_jobs=1).fit(kb).save(rules)
+    expected = whole(rules, facts / "kb.pl", Format.JSONL)
+    assert b"none of its families is known to lack" in expected
+    assert sharded(rules, [facts / "kb.parquet"], Sharding(1, 7), Format.JSONL) == expected
+
+
 def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sharded, cuts, write):
     rules = edited(
         "rule(curated, near, P, '2.1', 0.9) :- once((neighbour(P, Q), own_term(Q, pump))).\n"
@@ -150,9 +159,8 @@ def test_neighbours_stay_together_and_ontologies_go_everywhere(facts, edited, sh
 def test_rules_as_they_are_written_today_get_every_shortcut(toy):
     with Annotator(toy / "rules.pl", NO_FACTS) as annotator:
         assert plan_shards(annotator.session)
-        for name in ("predict/3", "score/3", "opinions/2", "opinions_of/3", "tree_verdict/3"):
-            goal = f"protlog_stock:unedited({annotator.session.name}, {name}), Found = yes"
-            assert bridge._ask(goal), name
+        chosen = f"protlog_calls:deciding_goal({annotator.session.name}, _, _, Goal)"
+        assert bridge._ask(f"\\+ \\+ ({chosen}, functor(Goal, claims_from, _)), Found = yes")
 
 
 def test_proteins_in_one_leaf_differ_where_an_edit_tells_them_apart(facts, edited):
@@ -163,6 +171,15 @@ def test_proteins_in_one_leaf_differ_where_an_edit_tells_them_apart(facts, edite
     with Annotator(RULES, facts / "kb.pl") as annotator:
         assert plain == {row for row in annotator.rows() if row.protein != "P1"}
         assert annotator.for_each(["P2", "P2"], "calls", "prediction_rows")[1] == 1
+
+
+def test_verdicts_that_name_no_class_count_where_an_edit_reads_them(facts, edited):
+    rules = edited("level_score([[verdict(_, R, not(_), _)|_]], _, scored(R, 1.0, R)).")
+    with Annotator(rules, facts / "kb.pl") as annotator:
+        alone = [annotator.for_each([p], "calls", "prediction_rows")[0] for p in annotator.examples]
+        together = annotator.for_each(annotator.examples, "calls", "prediction_rows")
+    for at, own in enumerate(together):
+        assert alone[at] == (alone[at - own] if isinstance(own, int) else own)
 
 
 def test_an_ontology_that_every_genome_repeats_is_held_once(facts):

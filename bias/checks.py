@@ -7,8 +7,9 @@ from dataclasses import replace
 from protlog.bias.drafts import Type
 from protlog.bias.generators import THRESHOLD, discretization_for
 from protlog.bias.giveaways import warn_of_sources
+from protlog.bias.language import Bias
 from protlog.bias.modes import INPUT, Conjunction, Generator, Lookahead, Rmode
-from protlog.bias.reader import Bias, raise_together
+from protlog.bias.reader import raise_together
 from protlog.bias.refinement import Refinement, Refiner, Scope, Typed
 from protlog.engine.database import Database
 from protlog.engine.templates import Choices

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count, product
 from typing import NamedTuple
 
-from protlog.bias.goals import AGGREGATE, COUNTS, LOCAL, enclosed, rewritten
+from protlog.bias.goals import AGGREGATE, LOCAL, enclosed, rewritten
+from protlog.bias.language import Bias
 from protlog.bias.modes import DIFFERENT, INPUT, OUTPUT, Conjunction, Generator
-from protlog.bias.reader import Bias
+from protlog.engine.aggregates import COUNTS
 from protlog.engine.templates import Choices, Slot
 from protlog.kb.terms import Compound, Term, Var, substitute, variables
 

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protlog.bias.discretization import entropy_cuts, equal_frequency_cuts
-from protlog.bias.goals import conjoined, literals_of
+from protlog.bias.goals import literals_of
+from protlog.bias.language import Bias, Discretization
 from protlog.bias.modes import Generator
-from protlog.bias.reader import Bias, Discretization
 from protlog.bias.refinement import Constants
-from protlog.bias.syntax import conjuncts
-from protlog.engine.database import Bindings, Database
+from protlog.engine.bindings import Bindings
+from protlog.engine.database import Database
 from protlog.engine.templates import KEY, Choices
 from protlog.kb.errors import InputError
 from protlog.kb.symbols import Codes, order_key
@@ -25,6 +25,8 @@ from protlog.kb.terms import (
     Term,
     Var,
     compound,
+    conjoined,
+    conjuncts,
     map_variables,
     substitute,
     variables,

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from protlog.bias.language import Bias
 from protlog.bias.modes import Rmode
-from protlog.bias.reader import Bias
 from protlog.engine.coverage import Coverage
 from protlog.engine.database import Database
 from protlog.kb.errors import located

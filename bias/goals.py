@@ -1,11 +1,9 @@
 """Literals that enclose others: a negation, and an aggregate."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from protlog.bias.syntax import conjuncts
-from protlog.kb.terms import Compound, Predicate, Term
+from protlog.kb.terms import Compound, Predicate, Term, conjoined, conjuncts
 
 NEGATION = Predicate("\\+", 1)
 AGGREGATE = Predicate("aggregate", 4)
@@ -14,16 +12,9 @@ AGGREGATE = Predicate("aggregate", 4)
 LOCAL = "Local"
 """How the names of a test's enclosed variables start."""
 
-COUNTS = ("count", "count_dist")
-FUNCTIONS = (*COUNTS, "min", "max", "avg", "sum", "mode")
-
 AGGREGATE_CLAUSES = Path(__file__).with_name("aggregate.pl")
 
 _ENCLOSED_AT = {NEGATION: 0, AGGREGATE: 1}
-
-
-def conjoined(goals: Sequence[Term]) -> Term:
-    return reduce(lambda rest, goal: Compound(",", (goal, rest)), reversed(goals))
 
 
 def literals_of(term: Term) -> list[Compound]:

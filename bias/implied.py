@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from protlog.bias.goals import literals_of
+from protlog.bias.language import Bias
 from protlog.bias.modes import key_mark
-from protlog.bias.reader import Bias
 from protlog.bias.target import FORM
 from protlog.engine.session import Session
 from protlog.kb.errors import InputError

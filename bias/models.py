@@ -6,13 +6,13 @@ clauses get that argument too, and from then on the task is one in key format.
 
 from dataclasses import replace
 
-from protlog.bias.goals import conjoined, literals_of, rewritten
+from protlog.bias.goals import literals_of, rewritten
+from protlog.bias.language import Bias
 from protlog.bias.modes import Conjunction, Generator, key_mark
-from protlog.bias.reader import Bias
 from protlog.engine.session import Session
 from protlog.kb.errors import InputError
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Compound, Predicate, Term, Var, compound
+from protlog.kb.terms import Compound, Predicate, Term, Var, compound, conjoined
 
 MODEL = Predicate("model", 1)
 """Lists the ids of the models."""

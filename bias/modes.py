@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from protlog.bias.goals import AGGREGATE, FUNCTIONS, NEGATION, conjoined, plain_goals
-from protlog.bias.syntax import Place, Statement, conjuncts
+from protlog.bias.goals import AGGREGATE, NEGATION, plain_goals
+from protlog.bias.syntax import Place, Statement
+from protlog.engine.aggregates import FUNCTIONS
 from protlog.engine.templates import Choices, Slot
 from protlog.kb.errors import did_you_mean
 from protlog.kb.terms import (
@@ -14,6 +15,8 @@ from protlog.kb.terms import (
     Compound,
     Term,
     Var,
+    conjoined,
+    conjuncts,
     map_variables,
     plain_text,
     term_text,

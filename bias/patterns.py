@@ -5,10 +5,18 @@ from functools import lru_cache
 from itertools import product
 
 from protlog.bias.drafts import Draft
-from protlog.bias.goals import conjoined
 from protlog.bias.modes import Constraint, Generator
 from protlog.engine.templates import Choices, Slot
-from protlog.kb.terms import Compound, Term, Var, compound, map_variables, substitute, variables
+from protlog.kb.terms import (
+    Compound,
+    Term,
+    Var,
+    compound,
+    conjoined,
+    map_variables,
+    substitute,
+    variables,
+)
 
 _ABOUT_THE_QUERY = frozenset({("occurs", 1), ("not_occurs", 1), ("user", 2)})
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from protlog.bias.implied import NEGATIVE, POSITIVE
 from protlog.bias.inference import FEW, KEY_TYPE, Column, Tables, class_candidates, typed_columns
 from protlog.bias.models import IN_MODELS, MODEL
 from protlog.engine.database import Database
@@ -155,7 +156,7 @@ def _goal(database: Database, tables: Tables, local: set[Predicate], target: str
 def _class_facts(tables: Tables, local: set[Predicate]) -> list[Predicate]:
     """Predicates of one argument that divide the examples among them."""
     if not local:
-        usual = [Predicate("pos", 1), Predicate("neg", 1)]
+        usual = [POSITIVE, NEGATIVE]
         return usual if tables.keys() >= set(usual) else []
     members = {p: set(tables[p][:, 0].tolist()) for p in sorted(local) if p.arity == 1}
     for first in members:

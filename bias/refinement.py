@@ -8,9 +8,9 @@ from functools import cache
 from typing import NamedTuple
 
 from protlog.bias.drafts import Draft, Filler, Memo, Type, Value, Values
+from protlog.bias.language import Bias
 from protlog.bias.modes import AutoLookahead, Generator, Lookahead, Rmode, key_mark
 from protlog.bias.patterns import Constraints, matches
-from protlog.bias.reader import Bias
 from protlog.engine.templates import Choices, Template
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Term, Var

@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 from itertools import count
 
-from protlog.bias.goals import conjoined
 from protlog.bias.modes import Rmode, atom_of, is_mode, read_conjunction, read_limit
-from protlog.bias.syntax import Statement, conjuncts
-from protlog.kb.terms import COMPARISONS, Compound, Term, Var, compound, term_text
+from protlog.bias.syntax import Statement
+from protlog.kb.terms import (
+    COMPARISONS,
+    Compound,
+    Term,
+    Var,
+    compound,
+    conjoined,
+    conjuncts,
+    term_text,
+)
 
 _TESTS = (*COMPARISONS, "=", "\\=", "==", "\\==")
 

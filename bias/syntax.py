@@ -195,10 +195,3 @@ class _Terms(Transformer[Token, Term]):
 def _unquoted(text: str) -> str:
     quote = text[0]
     return unescape(text[1:-1], quote) if quote in "'\"" else str(text)
-
-
-def conjuncts(term: Term) -> Iterator[Term]:
-    while isinstance(term, Compound) and term.predicate == (",", 2):
-        yield from conjuncts(term.args[0])
-        term = term.args[1]
-    yield term

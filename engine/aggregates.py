@@ -9,14 +9,15 @@ from protlog.engine.jobs import numbers_of
 from protlog.kb.symbols import Codes, Symbols, order_key
 from protlog.kb.terms import Compound, Term
 
-_FUNCTIONS = ("count", "count_dist", "min", "max", "avg", "sum", "mode")
+COUNTS = ("count", "count_dist")
+FUNCTIONS = (*COUNTS, "min", "max", "avg", "sum", "mode")
 
 
 def inner_literals(literal: Compound) -> tuple[Compound, ...]:
     """The conjunction of `\\+ Conjunction` or of an aggregate; nothing for other literals."""
     if literal.name == "\\+" and len(literal.args) == 1:
         return _conjuncts(literal.args[0])
-    if literal.name == "aggregate" and len(literal.args) == 4 and literal.args[0] in _FUNCTIONS:
+    if literal.name == "aggregate" and len(literal.args) == 4 and literal.args[0] in FUNCTIONS:
         return _conjuncts(literal.args[1])
     return ()
 

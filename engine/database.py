@@ -25,8 +25,6 @@ from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Term, Var, compound, map_variables, substitute, variables
 
-__all__ = ["Bindings", "Database"]
-
 _QUESTION = Var("Question")
 
 

@@ -5,10 +5,10 @@ An atom is a `str`, a number is a number and a list is a `tuple`.
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from typing import ClassVar, NamedTuple, TypeAlias
 
 
@@ -99,6 +99,17 @@ def _same(left: Term, right: Term) -> bool:
 
 def compound(name: str, *args: Term) -> Compound:
     return Compound(name, args)
+
+
+def conjoined(goals: Sequence[Term]) -> Term:
+    return reduce(lambda rest, goal: Compound(",", (goal, rest)), reversed(goals))
+
+
+def conjuncts(term: Term) -> Iterator[Term]:
+    while isinstance(term, Compound) and term.predicate == (",", 2):
+        yield from conjuncts(term.args[0])
+        term = term.args[1]
+    yield term
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from protlog.bias.generators import generate
+from protlog.bias.language import Bias
 from protlog.bias.modes import Rmode
-from protlog.bias.reader import Bias
 from protlog.bias.refinement import Refinement, Refiner, Scope
 from protlog.engine import limits
 from protlog.engine.bindings import Bindings

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from protlog.engine.bindings import Bindings
 from protlog.engine.coverage import Indices
-from protlog.engine.database import Bindings
 from protlog.engine.templates import KEY
 from protlog.evaluation.ranking import pooled_auprc
 from protlog.kb.hierarchy import Hierarchy

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from protlog.kb.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from protlog.bias.reader import Bias
+    from protlog.bias.language import Bias
     from protlog.kb.files import FilePath
     from protlog.kb.store import KnowledgeBase
     from protlog.kb.terms import Term

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from protlog.bias.target import SEVERAL_VALUES
 from protlog.engine.coverage import Indices
@@ -15,9 +14,7 @@ from protlog.learners.rule import Rule
 from protlog.learners.tree.blocks import COUNT, FEATURE, LABEL, LEVEL, Block, Priorities, Tally
 from protlog.learners.tree.grower import Node, Split, grow, leaves
 from protlog.learners.tree.targets import Counts, Targets
-from protlog.learners.tree.variance import least_score
-
-Floats = NDArray[np.float64]
+from protlog.learners.tree.variance import Floats, least_score
 
 _TOLERANCE = 1e-9
 _DIGITS = 10

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from protlog.bias.checks import check_bias, note_numbered_examples
 from protlog.bias.goals import AGGREGATE, AGGREGATE_CLAUSES
 from protlog.bias.implied import with_plain_target
+from protlog.bias.language import Bias
 from protlog.bias.models import MODEL, keyed_bias
-from protlog.bias.reader import Bias
 from protlog.bias.target import Target
 from protlog.engine.database import Database
 from protlog.engine.facts import load_background

@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 from protlog.engine.rules import Annotator
 from protlog.engine.templates import KEY
 from protlog.kb.errors import InputError
-from protlog.kb.terms import Compound, Term, Var, compound, plain_text, substitute, term_text
+from protlog.kb.terms import (
+    Compound,
+    Term,
+    Var,
+    compound,
+    conjoined,
+    plain_text,
+    substitute,
+    term_text,
+)
 from protlog.learners.clauses import comment, readable_variables
 from protlog.report.rule_lists import conjuncts
 
@@ -65,14 +74,14 @@ def rules_of_family(annotator: Annotator, family: str) -> list[Selected]:
 def rules_of_proteins(annotator: Annotator, proteins: Sequence[Term]) -> list[Selected]:
     """The rules that decide for some of these, those that decide for most of them first."""
     opinions, levels, level = map(Var, ("Opinions", "Levels", "Level"))
-    deciding = _all(
+    deciding = (
         compound("member", _P, tuple(proteins)),
         compound("opinions", _P, opinions),
         compound("member", compound("opinion", _ANY, levels, _ANY), opinions),
         compound("member", level, levels),
         compound("member", compound("verdict", _ANY, _ID, _ANY, _ANY), level),
     )
-    pairs: list[Any] = annotator.session.solutions((_ID, _P), deciding)
+    pairs: list[Any] = annotator.session.solutions((_ID, _P), conjoined(deciding))
     decided: dict[Term, list[Term]] = {}
     for name, protein in dict.fromkeys(pairs):
         decided.setdefault(name, []).append(protein)
@@ -90,7 +99,7 @@ def gives_one_of(outcome: Term, classes: Collection[str]) -> bool:
 
 def _select(annotator: Annotator, *goals: Compound) -> list[Selected]:
     head = compound("rule", _TREE, _ID, _P, _OUTCOME, _SUPPORT)
-    rows: list[Any] = annotator.session.solutions((head, _BODY), _all(*goals))
+    rows: list[Any] = annotator.session.solutions((head, _BODY), conjoined(goals))
     selected = []
     for found, body in rows:
         example = found.args[2]
@@ -100,7 +109,3 @@ def _select(annotator: Annotator, *goals: Compound) -> list[Selected]:
         tests = tuple(substitute(goal, key) for goal in conjuncts(body))
         selected.append(Selected(substitute(found, key), tests, []))
     return selected
-
-
-def _all(first: Compound, *rest: Compound) -> Compound:
-    return compound(",", first, _all(*rest)) if rest else first

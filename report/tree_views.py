@@ -1,10 +1,8 @@
 """The outlines of a model's trees, with their tests in plain words."""
 
-from functools import reduce
-
 from protlog.engine.survey import Json, Survey
 from protlog.engine.templates import KEY
-from protlog.kb.terms import Compound, Term, Var, compound, map_variables, plain_text
+from protlog.kb.terms import Compound, Term, Var, conjoined, map_variables, plain_text
 from protlog.report.rule_lists import OUTCOME, RuleLists, read_rule_lists, tree_name
 from protlog.report.tree import Goals
 from protlog.report.tree_outline import outlines
@@ -49,6 +47,6 @@ def _is_later_member(tree: Term) -> bool:
 
 def _test(goals: Goals) -> tuple[Term, Term, Term]:
     names = {KEY: Var("P"), OUTCOME: Var("Class")}
-    body = reduce(lambda rest, goal: compound(",", goal, rest), reversed(goals))
+    body = conjoined(goals)
     renamed = map_variables(body, lambda each: names.setdefault(each, Var(f"V{len(names)}")))
     return names[KEY], names[OUTCOME], renamed

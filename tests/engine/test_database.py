@@ -1,12 +1,12 @@
 """Conjunctions solved for all examples at once, against stock SWI-Prolog."""
 
-from protlog.bias.syntax import conjuncts
+from protlog.engine.bindings import Bindings
 from protlog.engine.canonical import parse
-from protlog.engine.database import Bindings, Database
+from protlog.engine.database import Database
 from protlog.engine.facts import load_facts
 from protlog.engine.session import Session
 from protlog.engine.templates import KEY
-from protlog.kb.terms import Var, term_text
+from protlog.kb.terms import Var, conjuncts, term_text
 
 FACTS = """
 edge(k1, a, b). edge(k1, b, c). edge(k1, c, c). edge(k1, a, b). edge(k2, a, 1). edge(k2, 1.0, a).

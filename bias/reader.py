@@ -53,11 +53,13 @@ _FORMS = {
 
 
 def read_bias(path: FilePath | None = None) -> Bias:
-    """Read a bias file, or one that comes with protlog by its name: `default` or `context`."""
+    """Read a bias file, or one that comes with protlog by its name, such as `context`."""
     shipped = {each.stem: each for each in DEFAULT_BIAS.parent.glob("*.s")}
     if path is None or (str(path) in shipped and not Path(path).is_file()):
         file = shipped[str(path or DEFAULT_BIAS.stem)]
         return replace(parse_bias(read_text(file), file.name), is_shipped=True)
+    if not Path(path).exists() and (hint := did_you_mean(str(path), shipped)):
+        raise InputError(f"there is no such file, and no shipped bias of this name.{hint}", path)
     return parse_bias(read_text(path), str(path))
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 from typer import Option
 
 from protlog.cli import options
-from protlog.cli.crossval import quieten_fits
+from protlog.cli.judging import quieten_fits
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
 
@@ -56,7 +56,7 @@ def audit(
     target: options.Target = None,
     exclude_class: options.ExcludeClass = None,
     require: options.Require = None,
-    threshold: options.Threshold = None,
+    threshold: options.LearnedThreshold = None,
     seed: options.Seed = 0,
     settings: options.Settings = None,
     top: Annotated[int, Option(metavar="N", min=0, help="The most suspects; 0 for all.")] = 100,
@@ -67,7 +67,10 @@ def audit(
         Path | None, Option("--output", "-o", help="The suspects. [default: standard output]")
     ] = None,
 ) -> None:
-    """List curated annotations that confident rules contradict, or that look forgotten."""
+    """List curated classes that look wrong or forgotten.
+
+    Each protein is judged by rules that were learned without it, unless --rules gives some.
+    """
     from protlog.engine.facts import load_facts
     from protlog.engine.rules import Annotator
     from protlog.evaluation import audit as auditing

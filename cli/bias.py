@@ -9,9 +9,7 @@ from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
 
-app = Typer(
-    help="Write a first bias file, check one, or print a shipped one.", no_args_is_help=True
-)
+app = Typer(help="Write or check a bias: the tests that rules may use.", no_args_is_help=True)
 
 
 @app.command()
@@ -27,7 +25,7 @@ def init(
         Path | None, Option("--output", "-o", help="A new bias file. [default: standard output]")
     ] = None,
 ) -> None:
-    """Write a commented bias for some facts, with their target, types and modes inferred."""
+    """Write a first bias, guessed from the facts."""
     from protlog.bias.proposal import proposed_bias
     from protlog.engine.database import Database
     from protlog.engine.facts import load_background, load_facts
@@ -47,7 +45,9 @@ def init(
 
 @app.command()
 def check(
-    bias: Annotated[Path, Argument(metavar="BIAS", help="A bias file, or a shipped one.")],
+    bias: Annotated[
+        Path, Argument(metavar="BIAS", help="A bias file; or default, context or transfer.")
+    ],
     fact_files: options.FactFiles,
     background: options.Background = None,
     target: options.Target = None,
@@ -55,7 +55,7 @@ def check(
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Find the faults in a bias file, and count and list the tests that it allows."""
+    """Find a bias's faults, and list the tests that it allows."""
     from protlog.bias.reader import read_bias
     from protlog.engine.facts import load_facts
     from protlog.learners.registry import is_over_pairs, make_learner
@@ -85,19 +85,19 @@ def check(
 
 @app.command()
 def default() -> None:
-    """Print the default bias, as a start for your own."""
+    """Print TILDE's default bias, as a start for your own."""
     _print_shipped("default")
 
 
 @app.command()
 def context() -> None:
-    """Print the bias that also tests neighbouring genes and the ancestors of terms."""
+    """Print the bias that adds gene neighbours and broader terms."""
     _print_shipped("context")
 
 
 @app.command()
 def transfer() -> None:
-    """Print the bias of the transfer learner, over pairs of a protein and a class."""
+    """Print the bias of the transfer learner."""
     _print_shipped("transfer")
 
 

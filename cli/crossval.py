@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import json
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from protlog.cli import options
-from protlog.cli.evaluate import AsJson, Beta, PerClass
+from protlog.cli.judging import (
+    AsJson,
+    Beta,
+    PerClass,
+    Plot,
+    check_plot,
+    has_fixed_scores,
+    quieten_fits,
+    swept_thresholds,
+)
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
 
@@ -23,11 +31,6 @@ if TYPE_CHECKING:
 
 _ABOUT_THE_TASK = ("exclude_classes", "require", "random_state", "trust", "time_limit")
 _WHERE_TAKEN = ("background", "engine", "threads")
-
-Plot = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Plot the measures against the threshold: .svg, .png or .pdf."),
-]
 
 
 def crossval(
@@ -81,7 +84,10 @@ def crossval(
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Learn from some labelled proteins and judge the calls on the others, fold by fold."""
+    """Cross-validate a learner.
+
+    It learns from some labelled proteins, and is judged on the others, fold by fold.
+    """
     from protlog.engine.facts import load_facts
     from protlog.evaluation.crossval import POOLED, CrossValidation
     from protlog.evaluation.digits import coverage_tables, digit_folds
@@ -115,12 +121,9 @@ def crossval(
         "random_state": seed,
         "trust": trust,
         "time_limit": time_limit,
-    }
+    } | options.named_settings(settings)
     kb = load_facts(fact_files)
-    learner, chosen = (
-        learner or default_learner(kb, bias),
-        chosen | options.named_settings(settings),
-    )
+    learner = learner or default_learner(kb, bias)
     estimator = make_learner(learner, **chosen)
     with estimator.task(kb) as task:
         labels, goal = task.labels, task.bias.target
@@ -152,7 +155,7 @@ def crossval(
     }
     compared = result.compared(learner, others, linked, seed) if others else None
     swept = swept_thresholds(result, learner) if sweep or plot else None
-    coverage = coverage_tables(result, _has_fixed_scores(learner)) if by_digit else {}
+    coverage = coverage_tables(result, has_fixed_scores(learner)) if by_digit else {}
     if as_json:
         extra: dict[str, Any] = {} if swept is None else {"sweep": swept.to_dict("records")}
         if coverage:
@@ -189,30 +192,6 @@ def _rival(name: str, chosen: dict[str, Any], goal: Target) -> RuleClassifier:
     taken = rival.get_params().keys() & _WHERE_TAKEN
     rival.set_params(**{each: chosen[each] for each in taken if chosen.get(each)})
     return rival
-
-
-def check_plot(path: Path | None) -> None:
-    """Refuse a bad name before the work, not after it."""
-    if path:
-        from protlog.report.figures import picture_format
-
-        picture_format(path)
-
-
-def quieten_fits() -> None:
-    """Each fit would repeat the notes on the bias."""
-    logging.getLogger("protlog.bias").setLevel(logging.ERROR)
-
-
-def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
-    return result.sweep(fixed_scores=_has_fixed_scores(learner)).assign(method=str(learner))
-
-
-def _has_fixed_scores(learner: str) -> bool:
-    """In a combined mode, the threshold decides whose scores count."""
-    from protlog.learners.methods import ORDERS
-
-    return len(ORDERS.get(learner, ())) < 2
 
 
 def _print_errors(result: CrossValidation, as_json: bool) -> None:

@@ -18,13 +18,13 @@ Name = Annotated[str, Argument(metavar="NAME", help=f"One of {', '.join(DATABASE
 @app.command()
 def fetch(
     names: Annotated[
-        list[str] | None, Argument(metavar="[NAME]...", help=f"[default: {' '.join(DATABASES)}]")
+        list[str] | None, Argument(metavar="NAME", help=f"[default: {' '.join(DATABASES)}]")
     ] = None,
     mirror: Annotated[
         str | None, Option(metavar="URL", help="A folder with the publishers' files in it.")
     ] = None,
 ) -> None:
-    """Download databases from their publishers, check them and record their versions."""
+    """Download databases from their publishers, and check them."""
     from protlog.kb.databases import download
 
     for database in [database_named(name) for name in names or DATABASES]:
@@ -36,7 +36,7 @@ def fetch(
 def add(
     name: Name,
     file: Annotated[Path, Argument(metavar="FILE", help="The publisher's file, or a part of it.")],
-    version: Annotated[str | None, Option(help="[default: the one that the file states]")] = None,
+    version: Annotated[str | None, Option(help="The release. [default: the file's own]")] = None,
 ) -> None:
     """Install a database from a file that you have."""
     from protlog.kb.databases.installed import install

@@ -20,7 +20,10 @@ def demo(
         Path, Option("--output", "-o", metavar="DIR", help="The folder for the demo's files.")
     ] = Path("protlog-demo"),
 ) -> None:
-    """Learn rules from three real genomes, annotate a fourth and explain a call."""
+    """Run the whole job on four example genomes.
+
+    It learns rules from three, annotates the fourth and explains a call.
+    """
     from protlog.engine import bridge
     from protlog.engine.rules import Annotator, predictions_frame
     from protlog.evaluation.measures import evaluate

@@ -8,14 +8,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from protlog.cli import options
+from protlog.cli.judging import AsJson, Beta, PerClass, check_plot
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
 
 log = logging.getLogger(__name__)
-
-AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
-PerClass = Annotated[bool, Option("--per-class", help="Add a table with a row for each class.")]
-Beta = Annotated[float, Option(min=0, help="The weight of recall against precision in hF.")]
 
 
 def evaluate(
@@ -23,7 +20,7 @@ def evaluate(
         Path, Argument(metavar="PREDICTIONS.tsv", help="The output of `protlog annotate`.")
     ],
     fact_files: Annotated[
-        list[Path], Argument(metavar="KB...", help="Fact files with the true classes.")
+        list[Path], Argument(metavar="FACTS", help="Fact files with the true classes.")
     ],
     as_json: AsJson = False,
     per_class: PerClass = False,
@@ -40,14 +37,19 @@ def evaluate(
         Option(help="The bias that names the target. [default: app.s, for a file app.kb]"),
     ] = None,
     background: Annotated[
-        list[Path] | None, Option(help="Prolog clauses that define the target. Repeatable.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Prolog clauses that define the target. Repeatable."),
     ] = None,
     exclude_class: options.ExcludeClass = None,
     require: options.Require = None,
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Measure hierarchical precision, recall, F-score and prediction rate; or accuracy."""
+    """Compare calls with the true classes.
+
+    It gives hierarchical precision, recall and F-score (hP, hR and hF), and the share of proteins
+    that have a call; for flat classes, also accuracy.
+    """
     from protlog.engine.facts import load_facts
     from protlog.evaluation import measures
     from protlog.evaluation.flat import Errors
@@ -56,7 +58,8 @@ def evaluate(
     from protlog.kb.terms import plain_text
     from protlog.report.predictions import read_predictions
 
-    calls, kb = read_predictions(predictions), load_facts(fact_files)
+    check_plot(plot)
+    calls, kb = read_predictions(predictions), load_facts(options.only_facts(fact_files))
     truth = target_predicate(target) if target else contract.CLASS
     if not bias and truth not in kb.relations and (bias := _beside(fact_files[0], ".s")):
         background = background or list(filter(None, [_beside(bias, ".bg")]))

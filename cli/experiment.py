@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from protlog.cli import options
-from protlog.cli.crossval import Plot, check_plot, quieten_fits, swept_thresholds
-from protlog.cli.evaluate import AsJson
+from protlog.cli.judging import AsJson, Plot, check_plot, quieten_fits, swept_thresholds
 from protlog.kb.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,14 +21,15 @@ def experiment(
     fact_files: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[KB...]",
+            metavar="FACTS",
+            callback=options.only_facts,
             help="Two genomes' facts. With more, the last is set against the others together. "
             "[default: the example's four]",
         ),
     ] = None,
     unmapped: Annotated[
         list[Path] | None,
-        Option(metavar="KB", help="A genome's facts made without --mapping. Repeatable."),
+        Option(metavar="FACTS", help="A genome's facts made without --mapping. Repeatable."),
     ] = None,
     exclude_class: options.ExcludeClass = None,
     threshold: options.LearnedThreshold = None,
@@ -37,7 +37,10 @@ def experiment(
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare the four methods in 3 folds and from genome to genome, as Azé et al. did."""
+    """Compare tilde, hmc and their two combined modes.
+
+    It repeats the study of Azé et al. (2008) on any genomes: in 3 folds, and from one to another.
+    """
     import pandas as pd
 
     from protlog.engine.facts import load_facts

@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from protlog.cli import options
-from protlog.cli.crossval import check_plot
-from protlog.cli.evaluate import AsJson
+from protlog.cli.judging import AsJson, check_plot
 from protlog.kb.errors import InputError
 
 _DESCRIPTORS_PLOTTED = 6
@@ -43,7 +42,11 @@ def funat(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare FUNAT's regressors and descriptors with the best hit, as Tetko et al. did."""
+    """Compare FUNAT's regressors with the best hit.
+
+    It repeats the study of Tetko et al. (2008) on any genomes. For a model that annotates,
+    use `protlog learn --learner funat`.
+    """
     from protlog.engine.facts import load_facts
     from protlog.evaluation.measures import table_text
     from protlog.learners.funat.estimator import FunatClassifier

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,18 +23,46 @@ def rules_path(name: str | Path) -> Path:
     return DEFAULT_MODEL if name == "default" else Path(name)
 
 
+def is_rules_file(path: Path) -> bool:
+    from protlog.kb.files import opening
+
+    return "\nrules_format(" in f"\n{opening(path)}"
+
+
+def only_facts(paths: list[Path] | None) -> list[Path]:
+    """Say what a file of another kind is, where Prolog would only find a syntax error."""
+    from protlog.kb.files import is_parquet
+    from protlog.kb.formats.proteins import format_of
+
+    for path in filterfalse(is_parquet, paths or ()):
+        kind = format_of(path)
+        if kind == "facts" and is_rules_file(path):
+            problem = "this is a rules file, where a fact file belongs. Check the order."
+        elif kind in ("fasta", "genbank", "gff", "uniprot"):
+            problem = "these are proteins, not facts. Make facts of them with `protlog facts`."
+        elif not kind and {".tsv", ".csv"}.intersection(path.suffixes[-2:]):
+            problem = "this is a table, not facts. Give labels to `protlog facts` as --labels."
+        else:
+            continue
+        raise InputError(problem, path)
+    return paths or []
+
+
 RulesFile = Annotated[
     Path,
     Argument(metavar="RULES.pl", parser=rules_path, help="From `protlog learn`, or `default`."),
 ]
 FactFiles = Annotated[
-    list[Path], Argument(metavar="KB...", help="Fact files, plain or compressed.")
+    list[Path],
+    Argument(metavar="FACTS", callback=only_facts, help="Fact files, as from `protlog facts`."),
 ]
 Background = Annotated[
-    list[Path] | None, Option(help="Prolog clauses that the bias may call. Repeatable.")
+    list[Path] | None,
+    Option(metavar="FILE", help="Prolog clauses that the bias may call. Repeatable."),
 ]
 Target = Annotated[
-    str | None, Option(metavar="PRED", help="The predicate to learn. [default: the bias's own]")
+    str | None,
+    Option(metavar="PRED", help="The predicate to learn. [default: class, or the bias's own]"),
 ]
 Threshold = Annotated[
     float | None, Option(help="The confidence that a call needs. [default: the rules' own]")
@@ -70,7 +99,12 @@ Settings = Annotated[
     Option("--set", metavar="NAME=VALUE", help="Another setting of the learner. Repeatable."),
 ]
 BiasFile = Annotated[
-    Path | None, Option(help="The tests that rules may use. [default: the learner's own]")
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="The tests that rules may use: a bias file, or default or context. "
+        "[default: the learner's own]",
+    ),
 ]
 ExcludeClass = Annotated[
     list[str] | None,
@@ -83,7 +117,7 @@ LearnedThreshold = Annotated[
     float | None, Option(help="The confidence that a call needs. [default: the learner's own]")
 ]
 MinimalCases = Annotated[
-    int | None, Option(min=1, help="The fewest proteins in a leaf. [default: the bias's]")
+    int | None, Option(min=1, help="The fewest proteins in a leaf. [default: the learner's own]")
 ]
 FTest = Annotated[
     float | None, Option(help="hmc: the F-test's level. [default: tuned on held-out proteins]")
@@ -119,12 +153,24 @@ def _setting(name: str, text: str) -> Any:
         return value if listed or isinstance(value, str | None) else text
     if name in ("threshold", "time_limit") and not isinstance(value, int | float):
         raise InputError(f"{name} must be a number, not {text}.")
+    if name == "trust" and not isinstance(value, bool):  # any text, even "no", would grant it
+        raise InputError(f"trust must be true or false, not {text}.")
+    if name == "n_jobs" and not (type(value) is int and value):
+        raise InputError(f"n_jobs must be a number of cores, or -1 for all, not {text}.")
     if name == "threads" and not (type(value) is int and value > 0):
         raise InputError(f"threads must be a whole number from 1, not {text}.")
     return value
 
 
+def require_folder(output: Path) -> None:
+    if not output.resolve().parent.is_dir():
+        raise InputError("cannot write this file: there is no such folder. Make it first.", output)
+
+
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse before the work, not after it, an output that is an input or has no folder."""
+    if output:
+        require_folder(output)
     if (
         output
         and output.is_file()

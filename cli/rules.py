@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
-from protlog.kb.errors import InputError
+from protlog.kb.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from protlog.kb.store import KnowledgeBase
@@ -24,9 +24,9 @@ def rules(
     files: Annotated[
         list[Path],
         Argument(
-            metavar="[RULES.pl] KB...",
+            metavar="FILE",
             parser=options.rules_path,
-            help="A model, with the facts of any proteins named; or only facts to learn from.",
+            help="A rules file, then the facts of any proteins named; or facts to learn from.",
         ),
     ],
     family: Annotated[
@@ -46,16 +46,18 @@ def rules(
     trust: options.Trust = False,
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
-    """Show a model's rules for a family or a set of proteins, or propose some from their facts."""
+    """Show the rules for a family or a set of proteins.
+
+    Given facts and no rules file, it learns such rules with Spearmint.
+    """
     from protlog.engine.facts import load_facts
-    from protlog.kb.files import opening
     from protlog.kb.store import KnowledgeBase
-    from protlog.report.rule_selection import gives_one_of
+    from protlog.report.rule_selection import classes_given
 
     if bool(family) == bool(protein or proteins):
         raise InputError("give either --family, or a set with --protein or --proteins.")
-    model = files[0] if "rules_format(" in opening(files[0]) else None
-    fact_files = files[1:] if model else files
+    model = files[0] if options.is_rules_file(files[0]) else None
+    fact_files = options.only_facts(files[1:] if model else files)
     if model and (target or settings):
         raise InputError("these rules are learned already. Leave out --target and --set.")
     if not family and not fact_files:
@@ -68,7 +70,11 @@ def rules(
     else:
         learning = running | {"target": target} | options.named_settings(settings)
         found = _proposed(kb, family, chosen, learning)
-    texts = [text for outcome, text in found if not class_ or gives_one_of(outcome, class_)]
+    giving = [(classes_given(outcome), text) for outcome, text in found]
+    texts = [text for classes, text in giving if not class_ or classes.intersection(class_)]
+    known = {name for classes, _ in giving for name in classes}
+    for name in sorted(set(class_ or ()) - known):
+        log.info(f"note: none of these rules gives the class {name}.{did_you_mean(name, known)}")
     print(*texts, sep="\n", end="")
     log.info(f"{len(texts)} rules.")
 

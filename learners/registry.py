@@ -34,6 +34,11 @@ LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
 
 # Every command has a value for these, whether or not its learner has a use for one.
 _ALWAYS_GIVEN = ("random_state", "trust", "time_limit")
+# Of the settings that these two learners keep together, those that only one of them reads.
+_OWN_SETTINGS = {
+    "tilde": ("heuristic", "pruning"),
+    "hmc": ("f_test", "smoothing", "depth_weight", "ensemble", "trees", "max_features", "n_jobs"),
+}
 
 
 def default_learner(kb: KnowledgeBase, bias: FilePath | None = None) -> str:
@@ -49,10 +54,11 @@ def is_over_pairs(bias: Bias) -> bool:
     return bias.target.key_types == ("protein", "class")
 
 
-def make_learner(name: str, **options: Any) -> RuleClassifier:
+def make_learner(name: str, /, **options: Any) -> RuleClassifier:
     """`options` are the estimator's parameters; None or an empty list leaves a default."""
     if name not in LEARNERS:
-        raise InputError(f"the learner must be one of {', '.join(LEARNERS)}, not {name}.")
+        hint = did_you_mean(name, LEARNERS)
+        raise InputError(f"the learner must be one of {', '.join(LEARNERS)}, not {name}.{hint}")
     module, class_name, fixed = LEARNERS[name]
     estimator = getattr(import_module(f"protlog.learners.{module}"), class_name)
     known = [each for each in signature(estimator).parameters if each not in fixed]
@@ -65,6 +71,7 @@ def learn_model(
     kb: KnowledgeBase | None,
     sources: Sequence[FilePath] = (),
     validation: Collection[Term] = (),
+    /,
     threshold: float | None = None,
     **options: Any,
 ) -> Model:
@@ -77,7 +84,8 @@ def learn_model(
 
     threshold = None if threshold is None else checked_threshold(threshold)
     if name in methods.ORDERS and kb is not None:
-        known = [each.name for each in fields(methods.Options)][1:]
+        others = _OWN_SETTINGS.get({"tilde": "hmc", "hmc": "tilde"}.get(name, ""), ())
+        known = [each.name for each in fields(methods.Options)[1:] if each.name not in others]
         chosen = methods.Options(name, **_accepted(name, known, options))
         with chosen.task(kb) as task:
             model = methods.learn(task, chosen, sources, validation)
@@ -95,5 +103,8 @@ def _accepted(name: str, known: list[str], options: dict[str, Any]) -> dict[str,
     for key in given:
         if key not in (*known, *_ALWAYS_GIVEN):
             hint = did_you_mean(key, known) or f" Its settings are {', '.join(known)}."
+            for owner, own in _OWN_SETTINGS.items():
+                if key in own:
+                    hint = f" For that, use --learner {owner}."
             raise InputError(f"the learner {name} has no setting {key}.{hint}")
     return {key: given[key] for key in known if key in given}

@@ -1,6 +1,6 @@
 """Picking from a rules file the rules of some families, or those that decide on some proteins."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from protlog.engine.rules import Annotator
@@ -90,11 +90,11 @@ def rules_of_proteins(annotator: Annotator, proteins: Sequence[Term]) -> list[Se
     return sorted(counted, key=lambda each: -len(each.proteins))
 
 
-def gives_one_of(outcome: Term, classes: Collection[str]) -> bool:
-    """Whether an outcome names one of these classes, alone or in a leaf's list of counts."""
+def classes_given(outcome: Term) -> set[str]:
+    """The classes that an outcome names, alone or in a leaf's list of counts."""
     listed = outcome if isinstance(outcome, tuple) else ()
     names = [pair.args[0] for pair in listed if isinstance(pair, Compound)] or [outcome]
-    return any(plain_text(name) in classes for name in names)
+    return set(map(plain_text, names))
 
 
 def _select(annotator: Annotator, *goals: Compound) -> list[Selected]:

@@ -45,6 +45,17 @@ def test_the_wheel_holds_every_file_under_protlog(tmp_path):
     assert packed == {f"protlog/{path.as_posix()}" for path in source_files()}
 
 
+def test_every_link_of_the_docs_leads_to_a_file_and_a_heading():
+    for page in (*PAGES, ROOT / "CONTRIBUTING.md"):
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                assert anchor in anchors, (page.name, file, anchor)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_docs_commands_run_and_print_what_is_shown(page, demo, tmp_path):
     """`sh` and `python` blocks are run. An `output` block quotes lines of the one before it."""
@@ -52,8 +63,6 @@ def test_the_docs_commands_run_and_print_what_is_shown(page, demo, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path}
     text, script, printed = page.read_text("utf-8"), "", ""
-    for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", text):
-        assert (page.parent / link).exists(), link
     for language, block in re.findall(r"^```([\w ]*)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
         if language in ("sh", "python"):
             script += block * (language == "python")

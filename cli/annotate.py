@@ -65,12 +65,12 @@ def annotate(
     """Call a class for each protein, by running the rules in SWI-Prolog."""
     from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
     from protlog.engine.survey import Survey
-    from protlog.kb.files import writing
+    from protlog.kb.files import is_named_parquet, writing
     from protlog.report.exports.export import checked, export, open_review
     from protlog.report.sharded import Sharding, Tally, annotate_in_shards
 
     if format_ is None:
-        format_ = Format.PARQUET if output and output.suffix == ".parquet" else Format.TSV
+        format_ = Format.PARQUET if is_named_parquet(output) else Format.TSV
     for each in (output, save_facts):
         options.refuse_overwriting(each, [review, into])
     given = ExportSettings(into, taxon, assigned_by, gaf_reference)
@@ -83,7 +83,8 @@ def annotate(
         tally = None
         if sharding.suits(facts):
             if not (review or save_facts or trust):
-                shared = settings._asdict() | {"search": search, "settings": wanted}
+                shared: dict[str, Any] = {"search": search, "settings": wanted}
+                shared |= settings._asdict()
                 del shared["trust"]
                 tally = annotate_in_shards(rules, facts, output, format_, sharding, **shared)
             if not tally:

@@ -3,6 +3,7 @@
 import io
 import logging
 import pickle
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -20,15 +21,16 @@ from protlog.kb.descriptors.genome import genome_names
 from protlog.kb.descriptors.recipe import Recipe
 from protlog.kb.descriptors.resources import Resources
 from protlog.kb.errors import InputError, located
-from protlog.kb.files import temporary_folder, writing
+from protlog.kb.files import is_named_parquet, temporary_folder, writing
 from protlog.kb.formats.parts import Part, cut_into_parts
 from protlog.kb.formats.proteins import format_of, read_proteins
 from protlog.kb.shelf import open_shelf
-from protlog.kb.store import KnowledgeBase, write_parts
+from protlog.kb.store import write_parts
 
 # Sizes as stored. Less than the first is done before a worker has started.
 _WORTH_WORKERS = 2 * 2**20
 _READ_WHOLE = 8 * 2**20
+_SHARED_FACT = re.compile(r"\n(?:is_a|subclass|label)\(.*")
 
 log = logging.getLogger("protlog")
 
@@ -39,11 +41,16 @@ class _Task(NamedTuple):
     options: dict[str, Any]
     strangers: frozenset[str] = frozenset()
 
-    def facts(self, resources: Resources) -> KnowledgeBase:
+    def result(self, resources: Resources, as_text: bool) -> Any:
+        """A knowledge base, or its text."""
         given = self.proteins
         proteome = given.proteome() if isinstance(given, Part) else read_proteins(given)
         proteome.strangers = self.strangers
-        return self.recipe.facts(proteome, resources, **self.options)
+        kb = self.recipe.facts(proteome, resources, **self.options)
+        if not as_text:
+            return kb
+        kb.write_to(text := io.StringIO())
+        return text.getvalue()
 
 
 def write_facts(
@@ -65,13 +72,29 @@ def write_facts(
 
         jobs = recipe.threads or cpu_count()
     del first
-    if jobs == 1:
-        write_parts((task.facts(resources) for task in tasks), output)
-    elif output and output.suffix == ".parquet":
-        write_parts(_in_workers(tasks, resources, jobs, as_text=False), output)
-    else:
+    as_text = not is_named_parquet(output)
+    parts = (
+        (task.result(resources, as_text) for task in tasks)
+        if jobs == 1
+        else _in_workers(tasks, resources, jobs, as_text)
+    )
+    if as_text:
         with writing(output) as out:
-            out.writelines(_in_workers(tasks, resources, jobs, as_text=True))
+            out.writelines(_without_repeats(parts))
+    else:
+        write_parts(parts, output)
+
+
+def _without_repeats(texts: Iterable[str]) -> Iterator[str]:
+    """Stock `swipl` would follow every copy of a link, and N copies make N^depth paths."""
+    seen: set[str] = set()
+
+    def once(line: re.Match[str]) -> str:
+        is_new = line[0] not in seen
+        seen.add(line[0])
+        return line[0] if is_new else ""
+
+    return (_SHARED_FACT.sub(once, text) for text in texts)
 
 
 def _size(path: Path) -> float:
@@ -138,11 +161,8 @@ def _work(task: _Task, resources: Path, as_text: bool) -> tuple[Any, list[tuple[
     """The messages go back too, so that they come in the order of the files."""
     log.handlers = [kept := BufferingHandler(10_000)]
     log.setLevel(logging.INFO)
-    kb = task.facts(_loaded(resources))
-    if as_text:
-        kb.write_to(text := io.StringIO())
-    messages = [(each.levelno, each.getMessage()) for each in kept.buffer]
-    return text.getvalue() if as_text else kb, messages
+    result = task.result(_loaded(resources), as_text)
+    return result, [(each.levelno, each.getMessage()) for each in kept.buffer]
 
 
 @cache

@@ -3,19 +3,21 @@
 import gc
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from pathlib import Path
 from threading import RLock, Thread
 from typing import Any, NamedTuple
 
-from protlog.kb.cache import cache_folder, store
+from protlog.kb.cache import cache_folder, scratch_folder, store
 from protlog.kb.errors import InputError
-from protlog.kb.files import temporary_folder
+from protlog.kb.files import LENT_FOLDERS, temporary_folder
 
 _CONNECT_SECONDS = 10
 _RESUME = "Run the same command again to go on from the finished shards"
@@ -39,11 +41,17 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
     else:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        with temporary_folder() as folder:  # a worker that is killed cannot remove its own files
+        with ExitStack() as folders:  # a worker that is killed cannot remove its own files
+            folder = folders.enter_context(temporary_folder())
+            lent: dict[Path | None, Path] = {}
+            with suppress(InputError):  # not every task needs the cache
+                lent[cache_folder()] = Path(folders.enter_context(scratch_folder()))
             # The parent reports a crash, and a worker has one core.
             env = {"TMPDIR": folder, "PYTHONFAULTHANDLER": "", "OPENBLAS_NUM_THREADS": "1"}
-            pool = ProcessPoolExecutor(jobs, initializer=_follow_parent, env=env)
+            pool = ProcessPoolExecutor(jobs, initializer=partial(follow_parent, lent), env=env)
             try:
+                with _holding_ctrl_c():
+                    pool.submit(int)  # which starts them all
                 yield Workers(lambda task: pool.submit(task).result, lambda: jobs)
             except BrokenExecutor:
                 raise InputError(_DIED) from None
@@ -51,7 +59,21 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
                 pool.shutdown(kill_workers=True)
 
 
-def _follow_parent() -> None:
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Processes that start meanwhile hold it too, and so print no traceback as they import."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # whose start would end the hold
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def follow_parent(lent: dict[Path | None, Path] | None = None) -> None:
     """Ctrl-C reaches every process of a terminal, and the parent answers for them all."""
     from tqdm import tqdm
 
@@ -60,6 +82,7 @@ def _follow_parent() -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    LENT_FOLDERS.update(lent or {})
     tqdm.set_lock(RLock())  # its own is a semaphore, which a killed worker would leak
     gc.set_threshold(100_000)  # facts are many small objects, and seldom garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)

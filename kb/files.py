@@ -1,5 +1,6 @@
 """Reading and writing users' files, plain or compressed."""
 
+import errno
 import io
 import os
 import re
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, BinaryIO, TextIO, TypeAlias, cast
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -21,6 +22,9 @@ from protlog.kb.crashes import remove_after_a_crash
 from protlog.kb.errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
+
+LENT_FOLDERS: dict[Path | None, Path] = {}
+"""In a worker, which may be killed: its parent's temporary folder within each usual place."""
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PARQUET = re.compile(r"\.(parquet(\.gzip|\.snappy)?|parq|pq)$", re.IGNORECASE)
@@ -34,7 +38,11 @@ def as_paths(paths: FilePath | Iterable[FilePath]) -> list[FilePath]:
 
 def is_parquet(path: FilePath) -> bool:
     """A table, or a folder, which can only be one of tables."""
-    return bool(_PARQUET.search(Path(path).name)) or Path(path).is_dir()
+    return is_named_parquet(path) or Path(path).is_dir()
+
+
+def is_named_parquet(path: FilePath | None) -> bool:
+    return bool(path and _PARQUET.search(Path(path).name))
 
 
 class _Limited(io.RawIOBase):
@@ -169,11 +177,12 @@ def replacing(path: FilePath) -> Iterator[Path]:
             return
         final = final.resolve()
         # Nobody else can read a draft in this folder, and no other run can have its name.
-        with temporary_folder(".unfinished-", final.parent) as folder:
+        with TemporaryDirectory(prefix=".unfinished-", dir=final.parent) as folder:
+            remove_after_a_crash(folder)
             yield (draft := Path(folder, final.name))
             _take_place(draft, final)
     except OSError as error:
-        reason = (error.strerror or str(error)).lower()
+        reason = (os.strerror(error.errno) if error.errno else str(error)).lower()
         raise InputError(f"cannot write this file: {reason}.", path) from error
 
 
@@ -194,9 +203,42 @@ def _take_place(draft: Path, final: Path) -> None:
     shutil.rmtree(earlier)
 
 
+@contextmanager
+def naming_if_full(folder: Path) -> Iterator[None]:
+    """A write that fails does not say where, so this tries whether it was on the folder's disk."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT) or _has_room(folder):
+            raise
+        raise InputError(
+            f"cannot keep temporary files here: {os.strerror(error.errno).lower()}. Make room, or "
+            "move them with TMPDIR and PROTLOG_CACHE.",
+            folder,
+        ) from error
+
+
+def _has_room(folder: Path) -> bool:
+    with suppress(OSError):
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_BLOCK))
+        return True
+    return False
+
+
+class _Folder(TemporaryDirectory[str]):
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        try:
+            if isinstance(error, OSError):
+                with naming_if_full(Path(self.name).parent):
+                    raise error
+        finally:
+            self.cleanup()
+
+
 def temporary_folder(
     prefix: str = "protlog-", within: Path | None = None
 ) -> TemporaryDirectory[str]:
-    folder = TemporaryDirectory(prefix=prefix, dir=within)
+    folder = _Folder(prefix=prefix, dir=LENT_FOLDERS.get(within, within))
     remove_after_a_crash(str(Path(folder.name).absolute()))
     return folder

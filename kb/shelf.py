@@ -11,6 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Generic, TypeVar
 
 from protlog.kb.cache import cache_folder
+from protlog.kb.files import naming_if_full
 
 _HELD_BYTES = 2**24
 
@@ -22,8 +23,13 @@ def open_shelf() -> Iterator[IO[bytes]]:
     """Room for any number of piles: in memory while they are small, then in a nameless file."""
     with suppress(OSError):  # which matters only if they grow
         cache_folder().mkdir(parents=True, exist_ok=True)
-    with SpooledTemporaryFile(_HELD_BYTES, dir=str(cache_folder())) as shelf:
-        yield shelf
+    shelf = SpooledTemporaryFile(_HELD_BYTES, dir=str(cache_folder()))  # noqa: SIM115
+    try:
+        with naming_if_full(cache_folder()):
+            yield shelf
+    finally:
+        with suppress(OSError):  # what could not be written is no longer wanted
+            shelf.close()
 
 
 class Pile(Generic[Item]):

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
 from protlog.kb import contract
 from protlog.kb.errors import InputError
-from protlog.kb.files import FilePath, writing
+from protlog.kb.files import FilePath, is_named_parquet, writing
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, atom_text
 
@@ -146,7 +145,7 @@ class KnowledgeBase:
 
 def write_parts(parts: Iterable[KnowledgeBase], path: FilePath | None) -> None:
     """Save several knowledge bases as one, holding only one at a time."""
-    if path and Path(path).suffix == ".parquet":
+    if path and is_named_parquet(path):
         from protlog.kb.formats.parquet import write_tables
 
         write_tables(parts, path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from protlog.engine.coverage import Indices
+from protlog.engine.workers import follow_parent
+from protlog.kb.errors import InputError
 from protlog.kb.shelf import Pile, open_shelf
 from protlog.learners.spearmint.criterion import AverageGain, Growth
 from protlog.learners.tree.blocks import Block, Priorities
@@ -83,8 +86,13 @@ def positive_leaves(blocks: Iterable[Tables], growth: Growth, n_jobs: int | None
             for batch, pile in zip(batches, piles, strict=True)
         )
         # Mapped files would reach the workers read-only, for which Numba would compile anew.
-        workers = Parallel(n_jobs if len(batches) > 2 else 1, max_nbytes=None)
-        return list(chain.from_iterable(workers(jobs)))
+        processes = n_jobs if len(batches) > 2 else 1
+        workers = Parallel(processes, max_nbytes=None, initializer=follow_parent)
+        try:
+            return list(chain.from_iterable(workers(jobs)))
+        except BrokenExecutor:
+            message = "a worker process died, perhaps for lack of memory. Try --set n_jobs=1."
+            raise InputError(message) from None
 
 
 def _batch_leaves(families: NDArray[np.integer], tables: Tables, growth: Growth) -> list[Leaf]:

@@ -62,13 +62,16 @@ def test_a_genome_with_shuffled_files_about_it(facts, write, tmp_path, caplog):
         *("--hits", hits, "--reference", write("reference.tsv", "\n".join(reference))),
         *("--interpro", shuffled("scan.tsv", example("h_pylori.interpro.tsv.xz"), *late)),
         *("--labels", shuffled("labels.tsv", labels, "x\tJ", "y\tJ")),
-        *("--hierarchy", FOLDER / "hierarchy.tsv"),
+        *("--hierarchy", FOLDER / "hierarchy.tsv", "--go", FOLDER / "go.obo.xz"),
     ]
     whole, cut = facts(*arguments), facts(*arguments, size=30)
     assert set(cut) == set(whole) and cut.count(":- encoding(utf8).") == 7
     for start in ("protein(", "blastmatchGo(", "interpro(", "class(", "coils(", "tm("):
         ours, theirs = ([each for each in side if each.startswith(start)] for side in (cut, whole))
         assert ours == theirs and len(ours) > 50
+    for start in ("is_a(", "subclass(", "label("):
+        ours, theirs = ([each for each in side if each.startswith(start)] for side in (cut, whole))
+        assert sorted(ours) == sorted(theirs) and len(ours) > 10
     assert re.search(r"labels.tsv: \d+ of \d+ rows .* such as 'y', are left out", caplog.text)
     assert facts(*arguments, size=30, threads=2) == cut
 
@@ -123,7 +126,7 @@ def test_faults_are_named_across_parts(proteins, labels, message, facts, write, 
 def test_workers_keep_the_order_of_genomes_and_their_messages(facts, write, tmp_path, caplog):
     files = [write(f"{n}.faa", f">p{n}\nMKLE\n") for n in range(5)]
     caplog.set_level("INFO", "protlog")
-    facts(*files, threads=2, output="out.parquet")
+    facts(*files, threads=2, output="out.pq")
     assert caplog.messages == [f"{each}: 1 proteins" for each in files]
-    genomes = load_facts(tmp_path / "out.parquet").facts(Predicate("genome", 2))
+    genomes = load_facts(tmp_path / "out.pq").facts(Predicate("genome", 2))
     assert list(genomes) == [(f"p{n}", str(n)) for n in range(5)]

@@ -1,5 +1,6 @@
 """Input past a limit, and runs that are cut short."""
 
+import errno
 import gzip
 import os
 import resource
@@ -12,11 +13,14 @@ from pathlib import Path
 import pytest
 
 from protlog.engine.facts import load_facts
-from protlog.kb import limits
+from protlog.engine.workers import open_workers
+from protlog.kb import files, limits
+from protlog.kb.cache import scratch_folder
 from protlog.kb.errors import InputError
-from protlog.kb.files import read_text, writing
+from protlog.kb.files import read_text, temporary_folder, writing
 from protlog.kb.formats.fasta import read_fasta
 from protlog.kb.search import diamond
+from protlog.kb.shelf import open_shelf
 from protlog.kb.terms import Predicate
 
 STORED = Path(__file__).with_name("stored")
@@ -108,6 +112,30 @@ def test_a_run_that_is_cut_short_leaves_the_earlier_file(write, tmp_path, stop, 
     assert "Python" not in errors
     assert "Traceback" not in errors
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("room", [temporary_folder, open_shelf])
+def test_a_full_disk_is_named_only_if_it_is_the_temporary_one(room, monkeypatch, tmp_path):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(InputError, match="out: cannot write"), writing(tmp_path / "out"), room():
+        fail()
+    monkeypatch.setattr(files, "TemporaryFile", fail)
+    with pytest.raises(InputError, match="temporary files"), writing(tmp_path / "out"), room():
+        fail()
+
+
+def test_a_worker_that_is_stopped_leaves_nothing_in_the_cache(empty_cache):
+    def leave_a_folder():
+        sys.kept = scratch_folder()
+        return Path(sys.kept.name), signal.pthread_sigmask(signal.SIG_BLOCK, [])
+
+    with open_workers(2) as workers:
+        folder, held = workers.submit(leave_a_folder)()
+        assert folder.exists() and folder.is_relative_to(empty_cache)
+    assert not folder.exists()
+    assert signal.SIGINT in held - signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 def test_a_private_file_stays_private(write):

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 
 from protlog.cli.shortcut import ABOUT_ONE_GENOME
 from protlog.engine.workers import open_workers
+from protlog.kb import contract
+from protlog.kb.descriptors.classes import NO_CLASS
 from protlog.kb.descriptors.excerpts import Directory, can_deal, deal
 from protlog.kb.descriptors.genome import genome_names
 from protlog.kb.descriptors.recipe import Recipe
@@ -78,11 +80,23 @@ def write_facts(
         if jobs == 1
         else _in_workers(tasks, resources, jobs, as_text)
     )
+    if options["labels"]:
+        parts = _with_a_class(parts, options["labels"])
     if as_text:
         with writing(output) as out:
             out.writelines(_without_repeats(parts))
     else:
         write_parts(parts, output)
+
+
+def _with_a_class(parts: Iterable[Any], labels: Path) -> Iterator[Any]:
+    """One part may have none, so no part can tell that the labels are of no use."""
+    found = False
+    for part in parts:
+        found |= "\nclass(" in part if isinstance(part, str) else len(part.rows(contract.CLASS)) > 0
+        yield part
+    if not found:
+        raise InputError(NO_CLASS, labels)
 
 
 def _without_repeats(texts: Iterable[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -133,17 +134,23 @@ class Progress:
     def _start(self, name: str, task: Callable[[], bytes]) -> Callable[[], bytes]:
         self._kept.append(cache_folder() / name)
         with suppress(FileNotFoundError):
-            finished = self._kept[-1].read_bytes()
-            self.resumed += 1
-            return lambda: finished
+            check, _, finished = self._kept[-1].read_bytes().partition(b" ")
+            if check == _checksum(finished):  # a power cut can leave part of a file
+                self.resumed += 1
+                return lambda: finished
         wait = self._workers.submit(task)
 
         def kept() -> bytes:
-            store(name, partial(Path.write_bytes, data=(result := wait())))
-            return bytes(result)
+            result: bytes = wait()
+            store(name, partial(Path.write_bytes, data=b"%s %s" % (_checksum(result), result)))
+            return result
 
         return kept
 
     def forget(self) -> None:
         for path in self._kept:
             path.unlink(missing_ok=True)
+
+
+def _checksum(data: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(data)

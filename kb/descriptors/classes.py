@@ -11,6 +11,8 @@ from protlog.kb.formats.labels import read_labels
 from protlog.kb.formats.obo import GO_ID, Ontology
 from protlog.kb.provenance import EMBEDDED_GO
 
+NO_CLASS = "no protein has a class here. Give a table of protein and class."
+
 log = logging.getLogger(__name__)
 
 
@@ -44,7 +46,7 @@ def _add_labels(builder: Builder, path: FilePath, column: str | None) -> ClassSc
         pairs = {(protein, term) for protein, name in pairs for term in vocabulary.current([name])}
         vocabulary.report(path)
     if not (pairs or builder.proteome.whole_digest):
-        raise InputError("no protein has a class here. Give a table of protein and class.", path)
+        raise InputError(NO_CLASS, path)
     builder.add("class", builder.in_order(pairs))
     used = {name for _, name in pairs}
     if isinstance(scheme, Ontology):

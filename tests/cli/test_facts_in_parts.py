@@ -114,6 +114,7 @@ def test_a_row_that_every_part_gets_is_about_one_version_of_a_protein(facts, wri
         (f"{FASTA}>P10000.2\nMW\n", "P10000\tA", "P10000 could be"),
         (FASTA, "x\tA", "none of its ids, such as 'x'"),
         (FASTA, "P10000\tA\n" * 60 + "P10005\t1,2", "l:61: '1,2' could be one class or two"),
+        (FASTA, "protein,class\nP10000,\nP10004,", "l: no protein has a class"),
         ("", "x\tA", "no sequences here"),
     ],
 )

@@ -290,6 +290,16 @@ def test_the_shards_of_other_rules_are_not_resumed_from(
     assert sharded(rules, files, Sharding(1, 10)) == whole(rules, files)
 
 
+def test_a_damaged_shard_is_judged_again(facts, sharded, monkeypatch, empty_cache):
+    files = [facts / "kb.pl"]
+    after_shards(monkeypatch, 2, lambda: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        sharded(RULES, files, Sharding(1, 10))
+    for path, size in zip(empty_cache.glob("shards/*"), (0, 50), strict=True):
+        os.truncate(path, size)
+    assert sharded(RULES, files, Sharding(1, 10)) == whole(RULES, files)
+
+
 def test_dask_gives_the_same_bytes_though_a_worker_is_killed(facts, sharded, monkeypatch):
     from distributed import Client, LocalCluster
 

@@ -1,14 +1,14 @@
 :- module(protlog_explanation,
           [ explanation/4,              % +Session, +P, +Question, -Explanation
-            explanation/5,              % +Session, +P, +Question, :Wanted, -Explanation
-            nearly_held/1               % +Failure
+            explanation/5               % +Session, +P, +Question, :Wanted, -Explanation
           ]).
-:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module(calls, [candidate_tree/2, no_call_reason/3, shortfall/3, specific_calls/3, standing/3]).
 :- use_module(dependencies, [conjuncts/2]).
+:- use_module(failures, [body_failure/3, earlier_failure/5, nearly_held/1]).
 :- use_module(problems, [problem/2]).
 :- use_module(prover, [prove/3]).
 :- use_module(wording, [support_parts/3]).
@@ -32,7 +32,7 @@ An explanation is the one structure from which text, JSON and Prolog output are 
   - Misses holds miss(Tree, Rule, Outcome, Support, Obstacle) for each rule that could have given
     the class asked about. Obstacle is a failure, or `outranked` if the rule holds.
 
-A failure is failed(Steps, Goal): Steps hold, and then Goal does not.
+failures.pl says what a failure is.
 */
 
 %!  explanation(+Session, +P, +Question, -Explanation) is det.
@@ -143,19 +143,7 @@ decision(Session, P, Tree, Rule, decision(Tree, Rule, Outcome, Support, Steps, F
     ->  Most = 3
     ;   Most = infinite
     ),
-    findall(Failure,
-            limit(Most,
-                  distinct(Failure, ( earlier_body(Session, P, Tree, Clause, Failing),
-                                      failure(Session, Failing, Failure) ))),
-            Failures).
-
-earlier_body(Session, P, Tree, Clause, Body) :-
-    clause(Session:rule(Tree, _, P, _, _), Body, Other),
-    (   Other == Clause
-    ->  !,
-        fail
-    ;   true
-    ).
+    findall(Failure, limit(Most, earlier_failure(Session, Clause, Tree, P, Failure)), Failures).
 
 votes(Answer, Calls, Learners, Decisions, Votes) :-
     findall(Decision, ( member(Decision, Decisions), arg(1, Decision, tree(_)) ), Leaves),
@@ -209,7 +197,7 @@ misses(not_called(Class, Reason), Session, P, Misses) :-
               gives(Given, Seen, Outcome, Support),
               ( is_list(Given) -> 2 * Support >= 1 ; true ),
               \+ ( once(Session:rule(Tree, Fired, P, _, _)), Fired == Rule, Session:score(P, Outcome, _) ),
-              (   failure(Session, Body, Obstacle)
+              (   body_failure(Session, Body, Obstacle)
               ->  true
               ;   Obstacle = outranked
               ),
@@ -243,60 +231,4 @@ nearness(Session, Obstacle, Support, rank(Sure, Near, Right)) :-
     (   Record = Right/_
     ->  true
     ;   Right = 0
-    ).
-
-%!  nearly_held(+Failure) is semidet.
-%
-%   The protein has what the test is about, just not enough of it. Every protein has a mass.
-
-nearly_held(failed([Step|_], _)) :-
-    \+ memberchk(Step, [fact(mm(_, _)), fact(pI(_, _)), fact(tm(_, _))]).
-
-%!  failure(+Session, +Body, -Failure) is semidet.
-%
-%   The first goal of Body after which no solution is left, with the earlier goals that feed it.
-%   If those have one solution it is shown; if several, the failure is that of them all.
-
-failure(Session, Body, Failure) :-
-    conjuncts(Body, Goals),
-    append(Before, [Goal|_], Goals),
-    conjunction(Before, Held),
-    \+ Session:(Held, Goal),
-    !,
-    feeders(Before, [Goal], Feeders),
-    append(Feeders, [Goal], Linked),
-    conjunction(Feeders, Feed),
-    findall(Feed, limit(2, distinct(Feed, Session:Feed)), Solutions),
-    (   Solutions = [_]
-    ->  once(prove(Session, Feed, Steps)),
-        Failure = failed(Steps, Goal)
-    ;   conjunction(Linked, Whole),
-        Failure = failed([], Whole)
-    ),
-    !.
-
-% The goals that share a variable with Linked, directly or through one another.
-feeders(Goals, Linked, Feeders) :-
-    include(shares_variable(Linked), Goals, Sharing),
-    append(Sharing, Linked, More),
-    include(shares_variable(More), Goals, Wider),
-    (   Wider == Sharing
-    ->  Feeders = Sharing
-    ;   feeders(Goals, More, Feeders)
-    ).
-
-shares_variable(Left, Right) :-
-    term_variables(Left, Variables),
-    term_variables(Right, Others),
-    member(Variable, Variables),
-    member(Other, Others),
-    Variable == Other,
-    !.
-
-conjunction([], true).
-conjunction([Goal|Goals], Conjunction) :-
-    (   Goals == []
-    ->  Conjunction = Goal
-    ;   Conjunction = (Goal, Rest),
-        conjunction(Goals, Rest)
     ).

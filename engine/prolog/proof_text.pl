@@ -6,7 +6,7 @@
 :- use_module(library(apply), [partition/4]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(calls, [candidate_tree/2, runners_up/3]).
-:- use_module(explanation, [nearly_held/1]).
+:- use_module(failures, [nearly_held/1]).
 :- use_module(wording).
 
 /** <module> Explanations as text

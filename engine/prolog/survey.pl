@@ -11,7 +11,8 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(calls, [candidate_tree/2, prediction_row/3, runners_up/3]).
 :- use_module(dependencies, [conjuncts/2]).
-:- use_module(explanation, [explanation/5, nearly_held/1]).
+:- use_module(explanation, [explanation/5]).
+:- use_module(failures, [nearly_held/1]).
 :- use_module(jobs, [each_item/3, working_on/1]).
 :- use_module(proof_json, [explanation_json/3]).
 :- use_module(proof_text, [moot/3]).

@@ -111,15 +111,21 @@ failure_text(Session, failed([], Goal), Text) :-
     sentence(Session, Parts, Text).
 failure_text(Session, failed(Steps, Goal), Text) :-
     maplist(premise_text(Session), Steps, Premises),
-    goal_text(Goal, Source),
-    (   ground(Goal)
-    ->  format(atom(Denial), '~w is false', [Source])
-    ;   format(atom(Denial), '~w has no solution', [Source])
-    ),
+    denial(Goal, Shown, Words),
+    goal_text(Shown, Source),
+    atomic_list_concat([Source, Words], ' ', Denial),
     atomic_list_concat(Premises, ' and ', Held),
     (   Premises == []
     ->  Text = Denial
     ;   format(atom(Text), '~w, but ~w', [Held, Denial])
+    ).
+
+denial(Goal, Shown, Words) :-
+    (   subsumes_term(\+ _, Goal)
+    ->  Goal = (\+ Shown),
+        Words = holds
+    ;   Shown = Goal,
+        ( ground(Goal) -> Words = 'is false' ; Words = 'has no solution' )
     ).
 
 premise_text(Session, Step, Text) :-

@@ -6,6 +6,7 @@
 failure(failed([], blastmatchGo(p, 'GO:1', _)), 'no close homolog has "translation" (GO:1)').
 failure(failed([], blastmatchGo(p, 'GO:1', 1.0)), 'blastmatchGo(p, \'GO:1\', 1.0) is false').
 failure(failed([], interpro(p, _)), 'interpro(p, _) has no solution').
+failure(failed([], \+ red(_)), 'red(_) holds').
 failure(failed([], interpro(p, 'IPR1')), 'it lacks the domain "~w ~n" (IPR1)').
 failure(failed([], (in(p, A), red(A))), 'in(p, A), red(A) has no solution').
 failure(failed([fact(blastmatchGo(p, t, 0.996))], 0.996 >= 1),

@@ -24,7 +24,7 @@ def corrected_evalues(
 ) -> NDArray[np.float64]:
     evalues, doubtful = hits["evalue"].copy(), hits["evalue"] > _BEYOND_DOUBT[engine]
     ours, theirs = (
-        _frequencies(side)[hits[name][doubtful]]
+        _frequencies(side, hits[name][doubtful])
         for name, side in (("query", queries), ("subject", subjects))
     )
     # A pair's lambda is where the expectation of exp(lambda * score) passes 1.
@@ -35,9 +35,11 @@ def corrected_evalues(
     return evalues
 
 
-def _frequencies(sequences: Sequence[str]) -> NDArray[np.float64]:
-    residues, starts = pack(sequences)
-    owners = np.repeat(np.arange(len(sequences)), np.diff(starts))
+def _frequencies(sequences: Sequence[str], numbers: NDArray[np.int32]) -> NDArray[np.float64]:
+    used, places = np.unique(numbers, return_inverse=True)
+    residues, starts = pack([sequences[each] for each in used])
+    owners = np.repeat(np.arange(len(used)), np.diff(starts))
     cells = owners * (SPACE + 1) + residues[starts[0] :]
-    counts = np.bincount(cells, minlength=len(sequences) * (SPACE + 1)).reshape(-1, SPACE + 1)
-    return np.asarray(counts[:, :SPACE] / counts[:, :SPACE].sum(axis=1, keepdims=True).clip(1))
+    counts = np.bincount(cells, minlength=len(used) * (SPACE + 1)).reshape(-1, SPACE + 1)
+    shares = counts[:, :SPACE] / counts[:, :SPACE].sum(axis=1, keepdims=True).clip(1)
+    return np.asarray(shares[places])

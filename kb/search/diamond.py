@@ -13,10 +13,15 @@ from protlog.kb.search.alignments import ALIGNMENT, LARGEST_EVALUE, Alignments, 
 
 _SETTINGS = (
     f"--very-sensitive --evalue {LARGEST_EVALUE} --max-target-seqs 0 --block-size 0.2 "
-    "--index-chunks 4 --ignore-warnings --outfmt 6 qseqid sseqid pident evalue bitscore "
-    "qend send qstart sstart"
+    "--ignore-warnings --outfmt 6 qseqid sseqid pident evalue bitscore qend send qstart sstart"
 ).split()
 _QUERIES_PER_RUN = 5000
+_MOST_RESIDUES_IN_ONE_CHUNK = 30_000_000
+
+
+def settings(residues: int) -> list[str]:
+    """For subjects of this total length. More chunks give the same hits in less memory, slower."""
+    return ["--index-chunks", "1" if residues <= _MOST_RESIDUES_IN_ONE_CHUNK else "4", *_SETTINGS]
 
 
 def version() -> str:
@@ -29,13 +34,13 @@ def align(queries: Sequence[str], subjects: Sequence[str], threads: int) -> Alig
         _run("makedb", "--in", fasta, "--db", path, "--threads", threads)
 
     database = cached(f"indexes/{text_digest(subjects)}-{version()}.dmnd", make_database)
-    found = [np.empty(0, ALIGNMENT)]
+    found, options = [np.empty(0, ALIGNMENT)], settings(sum(map(len, subjects)))
     with scratch_folder() as scratch, progress("proteins", len(queries)) as bar:
         table = Path(scratch, "hits.tsv")
         for start in range(0, len(queries), _QUERIES_PER_RUN):
             numbers = range(len(queries))[start : start + _QUERIES_PER_RUN]
             files = "--query", _numbered_fasta(queries, numbers, Path(scratch)), "--out", table
-            _run("blastp", "--db", database, *files, "--threads", threads, *_SETTINGS)
+            _run("blastp", "--db", database, *files, "--threads", threads, *options)
             if table.stat().st_size:
                 found.append(worth_keeping(_read(table)))
             bar.update(len(numbers))

@@ -70,7 +70,6 @@ def alignments(
 ) -> Alignments:
     """The hits of `search` as a table, for `searchable` sequences. An empty one has no hit."""
     import numpy as np
-    from joblib import cpu_count
 
     from protlog.kb.cache import cached, text_digest
     from protlog.kb.search.alignments import ALIGNMENT
@@ -81,6 +80,8 @@ def alignments(
     chosen = engine or Engine.best_installed()
 
     def compute(path: Path) -> None:
+        from joblib import cpu_count
+
         if chosen is Engine.DIAMOND:
             from protlog.kb.search.diamond import align
         else:

@@ -38,7 +38,7 @@ def explain(
     from protlog.cli.shortcut import Settings, open_annotator
 
     settings = Settings(threshold, any_evidence, trust, time_limit, precision)
-    with open_annotator(rules, files, known, settings) as annotator:
+    with open_annotator(rules, files, known, settings, only=protein) as annotator:
         explanation = annotator.explain(protein, class_, full)
     if format_ is Format.JSON:
         print(json.dumps(explanation.json, indent=2, ensure_ascii=False))

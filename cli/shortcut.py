@@ -36,11 +36,12 @@ def open_annotator(
     settings: Settings,
     save_facts: Path | None = None,
     output: Path | None = None,
+    only: str | None = None,
 ) -> Iterator[Annotator]:
     """`known` holds the fields of a `Recipe`."""
     with (
         as_fact_files(rules, files, known, settings, save_facts, output) as fact_files,
-        annotator_of(rules, fact_files, settings, search_of(known), save_facts) as annotator,
+        annotator_of(rules, fact_files, settings, search_of(known), save_facts, only) as annotator,
     ):
         yield annotator
 
@@ -75,9 +76,14 @@ def as_fact_files(
 
 @contextmanager
 def annotator_of(
-    rules: Path, fact_files: list[Path], settings: Settings, search: Search, save_facts: Path | None
+    rules: Path,
+    fact_files: list[Path],
+    settings: Settings,
+    search: Search,
+    save_facts: Path | None,
+    only: str | None = None,
 ) -> Iterator[Annotator]:
-    with Annotator(rules, fact_files, search=search, **settings._asdict()) as annotator:
+    with Annotator(rules, fact_files, search=search, only=only, **settings._asdict()) as annotator:
         if save_facts:
             _save_facts(annotator, fact_files, save_facts)
         yield annotator

@@ -7,6 +7,7 @@ the group `protlog.pair_evidence`, and its facts are made whenever the model mee
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -51,6 +52,8 @@ class Inputs:
     """What a method is given. It returns a knowledge base of the facts that it made."""
 
     examples: list[Term]
+    judged: int
+    """How many of them, from the first, need evidence. The rest still take part in the search."""
     search: Search
     predicates: tuple[Predicate, ...]
     """Those whose facts the model reads."""
@@ -76,23 +79,31 @@ class PairEvidence(NamedTuple):
     @classmethod
     def of(cls, session: Session) -> PairEvidence | None:
         """What the rules in a session ask for, if anything."""
-        for method, digest, listed in Inputs([], Search(), (), session, None).facts(
-            "pair_evidence", 3
-        ):
+        model = Inputs([], 0, Search(), (), session, None)
+        for method, digest, listed in model.facts("pair_evidence", 3):
             return cls(method, digest, (COMPARED, *(Predicate(*each.args) for each in listed)))
         return None
 
     def add_to(
-        self, session: Session, examples: list[Term], search: Search, store: KnowledgeBase | None
+        self,
+        session: Session,
+        examples: list[Term],
+        search: Search,
+        store: KnowledgeBase | None,
+        others: Iterable[Term] = (),
     ) -> KnowledgeBase:
-        """Facts saved earlier are replaced, since the model's data may have been edited."""
+        """Facts saved earlier are replaced, since the model's data may have been edited.
+
+        The `others` came with the examples, and need no evidence.
+        """
         from importlib.metadata import entry_points
 
         methods = entry_points(group="protlog.pair_evidence")
         if self.method not in methods.names:
             raise InputError(f"these rules need the method {self.method}. Upgrade protlog.")
         self._refuse_namesakes(session)
-        inputs = Inputs(examples, search, self.predicates, session, store)
+        given = list(dict.fromkeys([*examples, *others]))
+        inputs = Inputs(given, len(set(examples)), search, self.predicates, session, store)
         made: KnowledgeBase = methods[self.method].load()(inputs)
         made.add(COMPARED.name, examples, [self.digest] * len(examples))
         session.call("session", "forget", tuple(each.as_term() for each in self.predicates))

@@ -78,6 +78,7 @@ class Annotator:
     and `precision` picks the one that is expected to give that precision.
     Facts that lack a kind of evidence which the rules use are refused, unless `any_evidence`.
     `search` says how proteins are compared with the prototypes of a model that has some.
+    `only` names the one protein to judge, which spares comparing the others in full.
     """
 
     def __init__(
@@ -91,6 +92,7 @@ class Annotator:
         time_limit: float = DEFAULT_TIME_LIMIT,
         precision: float | None = None,
         search: Search | None = None,
+        only: Term | None = None,
     ) -> None:
         self.session = session = Session(trust, time_limit)
         self.rules, self.facts = rules, facts
@@ -121,7 +123,10 @@ class Annotator:
             self.pair_evidence = PairEvidence.of(session)
             self.pair_facts: KnowledgeBase | None = None
             store: Any = facts if hasattr(facts, "relations") else None
-            self.compare(search or Search(), store)
+            given = self.examples
+            if only is not None:
+                self.examples = [named(only, given, "protein", "the facts")]
+            self.compare(search or Search(), store, given)
             if threshold is not None:
                 session.call("calls", "set_threshold", checked_threshold(threshold))
             session.call("rule_index", "index_rules")
@@ -138,10 +143,12 @@ class Annotator:
     def close(self) -> None:
         self.session.close()
 
-    def compare(self, search: Search, store: KnowledgeBase | None = None) -> None:
+    def compare(
+        self, search: Search, store: KnowledgeBase | None = None, others: Iterable[Term] = ()
+    ) -> None:
         """Make the pair evidence of the examples, if the rules need any."""
-        if self.pair_evidence and self.examples:
-            self.pair_facts = self.pair_evidence.add_to(self.session, self.examples, search, store)
+        if (pairs := self.pair_evidence) and self.examples:
+            self.pair_facts = pairs.add_to(self.session, self.examples, search, store, others)
 
     def rows(self) -> list[Prediction]:
         """At least one row for every protein, in the order of the facts."""

@@ -1,15 +1,19 @@
 """What learning gives: the rules of one learner or two, and all that a rules file needs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protlog.kb.terms import Predicate, Term
-from protlog.learners.context import Context
 from protlog.learners.rule import Rule
+
+if TYPE_CHECKING:  # a running model needs none of what learning imports
+    from protlog.learners.context import Context
 
 
 class Part(Protocol):

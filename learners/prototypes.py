@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protlog.engine.pairs import Inputs, Search
 from protlog.kb.errors import InputError
@@ -18,6 +19,9 @@ from protlog.kb.terms import Predicate, Term, compound, plain_text
 
 SEQUENCE = Predicate("sequence", 2)
 GENOME = Predicate("genome", 2)
+
+# Searching all against all grows with the square, and a small model gains nothing from it.
+_MOST_PAIRS, _FEWEST_SAMPLED = 150_000_000, 5000
 
 
 @dataclass
@@ -71,6 +75,21 @@ def sequences_of(proteins: Sequence[Term], facts: Sequence[tuple[Term, ...]]) ->
     """Each protein's residues in the `sequence/2` facts, or "" where it has none."""
     stated = {fact[0]: fact[1] for fact in facts}
     return [_residues(stated.get(each, "")) for each in proteins]
+
+
+def sample_size(count: int) -> int:
+    """How many of so many prototypes are compared with all of them in learning."""
+    return min(count, max(_FEWEST_SAMPLED, _MOST_PAIRS // max(count, 1)))
+
+
+def sample(genomes: Sequence[Term], random: np.random.Generator) -> NDArray[np.intp]:
+    """Those prototypes, shuffled. Genomes stay whole, since orthologs and neighbours need that."""
+    order, size = random.permutation(len(genomes)), sample_size(len(genomes))
+    if size < len(order):
+        turns: dict[Term, int] = {}
+        own = [turns.setdefault(genomes[each], len(turns)) for each in order]
+        order = order[np.argsort(own, kind="stable")[:size]]
+    return np.asarray(order)
 
 
 def search_prototypes(

@@ -24,7 +24,7 @@ from protlog.learners.funat.arrays import (
     share,
 )
 from protlog.learners.funat.pairs import Pairs
-from protlog.learners.funat.proteins import Proteins
+from protlog.learners.funat.proteins import Proteins, low_complexity
 
 PAPER_GROUPS = {
     "similarity": ("sw_score", "overlap", "identity", "global_similarity"),
@@ -74,6 +74,18 @@ def describe(pairs: Pairs) -> pd.DataFrame:
 
 def _sides(pairs: Pairs, measure: Callable[[Proteins], Floats]) -> tuple[Floats, Floats]:
     return measure(pairs.targets)[pairs.target], measure(pairs.library.proteins)[pairs.prototype]
+
+
+def _each_side(pairs: Pairs, measure: Callable[[str], float]) -> list[Floats]:
+    """A costly measure of the residues, taken once for each protein that is in some pair."""
+    sides = []
+    for proteins, numbers in (
+        (pairs.targets, pairs.target),
+        (pairs.library.proteins, pairs.prototype),
+    ):
+        used, places = np.unique(numbers, return_inverse=True)
+        sides.append(np.array([measure(proteins.residues[each]) for each in used], float)[places])
+    return sides
 
 
 def _by_target(pairs: Pairs, work: Callable[[str, list[int]], list[int]]) -> Floats:
@@ -152,13 +164,9 @@ def _compression(pairs: Pairs) -> Floats:
     def size(residues: str) -> int:
         return len(bz2.compress(residues.encode(), 1))
 
-    def sizes(proteins: Proteins, numbers: Indices) -> Floats:
-        used, places = np.unique(numbers, return_inverse=True)
-        return np.array([size(proteins.residues[each]) for each in used], float)[places]
-
     theirs = pairs.library.proteins.residues
     joint = _by_target(pairs, lambda ours, others: [size(ours + theirs[each]) for each in others])
-    alone = sizes(pairs.targets, pairs.target), sizes(pairs.library.proteins, pairs.prototype)
+    alone = _each_side(pairs, size)
     return np.asarray((joint - np.minimum(*alone)) / np.maximum(*alone))
 
 
@@ -174,7 +182,7 @@ def _properties(pairs: Pairs) -> Columns:
     other_class = (ours >= _LEAST_SHARE_OF_A_CLASS) != (theirs >= _LEAST_SHARE_OF_A_CLASS)
     return {
         **{name: distance(name) for name in ("pI", "tm", "disorder", "coils")},
-        "low_complexity": abs(np.subtract(*_sides(pairs, lambda each: each.low_complexity))),
+        "low_complexity": abs(np.subtract(*_each_side(pairs, low_complexity))),
         "secondary": secondary,
         "fold_class": np.where(np.isnan(secondary), np.nan, other_class.any(axis=1)),
     }

@@ -30,6 +30,7 @@ from protlog.learners.funat.proteins import (
     predicate_named,
 )
 from protlog.learners.funat.regressors import REGRESSORS, Scorer
+from protlog.learners.prototypes import sample
 
 _CALIBRATION_FOLDS = 3
 _FACTS_OF = {
@@ -136,7 +137,7 @@ class Fitted(NamedTuple):
 
 
 class Training:
-    """Labelled proteins as prototypes, each described against the others."""
+    """Labelled proteins as prototypes, and a sample of them described against the others."""
 
     def __init__(
         self,
@@ -161,6 +162,8 @@ class Training:
         links = list(dict.fromkeys(self._read("is_a", 2))) if any(proteins.domains) else []
         self.library = Library(proteins, list(labels.values()), hierarchy, links)
         self.pairing = settings.pairing(proteins.genomes)
+        chosen = np.sort(sample(proteins.genomes, np.random.default_rng(settings.random_state)))
+        labels = {proteins.ids[n]: labels[proteins.ids[n]] for n in chosen}
         self.own = self.describe(labels, groups)
         numbers = np.array([groups[p] for p in labels]) if groups else np.arange(len(labels))
         self._units = np.unique(numbers[self.own.pairs.target], return_inverse=True)[1]

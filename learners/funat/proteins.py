@@ -110,10 +110,6 @@ class Proteins:
         unknown = (np.nan,) * (predicate_named(name).arity - 1)
         return np.array([each or unknown for each in self._last(name)], float)
 
-    @cached_property
-    def low_complexity(self) -> Floats:
-        return np.array(list(map(low_complexity, self.residues)))
-
     def _last(self, name: str) -> list[tuple[Any, ...] | None]:
         return [
             next((each.args for each in reversed(facts) if each.name == name), None)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import NearestNeighbors
 
@@ -144,6 +143,8 @@ def _fit_associative(training: Training) -> Tables:
 
 def _fit_boosting(training: Training) -> Tables:
     """Rows of tree, input, cut, left, right and value. A leaf leads to itself."""
+    from sklearn.ensemble import GradientBoostingRegressor  # slow, and seldom wanted
+
     booster = GradientBoostingRegressor(
         n_estimators=_TREES,
         max_depth=_DEPTH,

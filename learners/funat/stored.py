@@ -95,7 +95,7 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     targets = Proteins.around(inputs.facts, inputs.examples, kinds)
     namesakes = _namesakes(inputs, library.proteins)
     targets.genomes = [compound("other", g) if g in namesakes else g for g in targets.genomes]
-    pairs = Pairs(targets, len(set(inputs.examples)), library, pairing, inputs.search)
+    pairs = Pairs(targets, inputs.judged, library, pairing, inputs.search)
     table = describe(pairs)
     chosen = Chosen.among(pairs.target, pairs.prototype, scorer.predict(table), count)
     ends = (

@@ -23,8 +23,6 @@ from protlog.learners.task import Task, require_two_classes
 from protlog.learners.transfer.cases import make_cases
 from protlog.learners.transfer.clauses import clause_text, record_text
 from protlog.learners.transfer.confidence import calibrate
-from protlog.learners.transfer.evidence import Comparison
-from protlog.learners.transfer.hits import find_hits
 from protlog.learners.transfer.library import Library
 from protlog.learners.transfer.own_tests import (
     CLASS_PRIOR,
@@ -33,7 +31,8 @@ from protlog.learners.transfer.own_tests import (
     refuse_taken_names,
     share_facts,
 )
-from protlog.learners.transfer.proteins import DESCRIPTORS, Numbers, Proteins
+from protlog.learners.transfer.proteins import DESCRIPTORS
+from protlog.learners.transfer.self_comparison import compared
 from protlog.learners.transfer.tables import CANDIDATES, PREDICATES
 from protlog.learners.transfer.tree import Grower, tests_orthologs
 
@@ -41,7 +40,6 @@ log = logging.getLogger(__name__)
 
 _RUNTIME = Path(__file__).with_name("runtime.pl")
 _READ_AT_RUN_TIME = ("weak_hit_alone", "homolog", "domain_points", "term_points", "neighbour_vote")
-_MOST_TRAINING_CLASSES = 100_000  # summed over the proteins whose cases a tree is grown on
 _LEAST_CLOSE_SHARE = 0.2
 
 # Right and seen among the candidates of the example's three training genomes.
@@ -101,7 +99,7 @@ def learn(
     kb = database.kb
 
     used = [name for name in (*DESCRIPTORS, "gene") if _has_facts(name, task)]
-    comparison, rows = _compared(task, used, search, random)
+    comparison, rows = compared(task, used, search, random)
     library, cases = comparison.library, make_cases(comparison, rows, kb, random)
     if not len(cases.true):
         raise InputError(
@@ -175,35 +173,6 @@ def _has_facts(name: str, task: Task) -> bool:
     """The target is never evidence, even if it is one of the descriptors."""
     held = (each for each in task.database.kb.relations if each in contract.ARGUMENTS)
     return any(each.name == name and each != task.bias.target.predicate for each in held)
-
-
-def _compared(
-    task: Task, used: Sequence[str], search: Search, random: np.random.Generator
-) -> tuple[Comparison, Numbers]:
-    """The training proteins beside themselves, and those of them to make cases of."""
-    kb = task.database.kb
-
-    def facts(name: str, arity: int) -> list[tuple[Term, ...]]:
-        unused = name in DESCRIPTORS and name not in used
-        return [] if unused else list(kb.facts(Predicate(name, arity)))
-
-    prototypes = Prototypes.of(kb, task.labels)
-    proteins, count = Proteins.read(facts, prototypes.ids, prototypes.genomes), len(prototypes)
-    descriptors = proteins.domains[:count], proteins.terms[:count], proteins.term_links
-    library = Library(prototypes, task.hierarchy, np.zeros(count), *descriptors)
-
-    order = random.permutation(count)
-    sizes = np.diff(library.membership.indptr)[order]
-    rows, searched = np.sort(order[sizes.cumsum() <= max(_MOST_TRAINING_CLASSES, sizes[0])]), None
-    if len(rows) < count:
-        ours, theirs, _ = proteins.neighbours
-        searched = np.union1d(rows, theirs[np.isin(ours, rows)])
-    hits = find_hits(proteins, prototypes, search, wanted=searched)
-    own = hits[(hits["query"] < count) & (hits["query"] != hits["subject"])]
-    genomes = np.array(list(map(str, prototypes.genomes)))
-    paralogs = own[genomes[own["query"]] == genomes[own["subject"]]]
-    np.maximum.at(library.paralog_scores, paralogs["subject"], paralogs["bitscore"].round())
-    return Comparison(library, proteins, hits), rows
 
 
 def _optional_evidence(kb: KnowledgeBase, used: Sequence[str]) -> list[tuple[Term, Term]]:

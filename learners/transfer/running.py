@@ -28,7 +28,7 @@ def pair_evidence(inputs: Inputs) -> KnowledgeBase:
     library = Library.read(inputs, prototypes, any(proteins.domains) or any(proteins.terms))
     wanted = {each.name for each in inputs.predicates}
     wanted -= {"weak_hit_alone"} if is_baseline else set()
-    return evidence_facts(library, proteins, hits, len(set(inputs.examples)), wanted)
+    return evidence_facts(library, proteins, hits, inputs.judged, wanted)
 
 
 def _namesakes(inputs: Inputs, prototypes: Prototypes, genomes: set[Term]) -> set[Term]:

@@ -71,7 +71,7 @@ file_rule(Session, Index, Hash, Number, Head-Body) :-
     drawer(Session, Index, Hash, Indicator, Drawer),
     Filed =.. [Drawer, Constant, Number],
     assertz(Index:Filed),
-    compiled(Index:(filed(Number, Head) :- Session:Body)).
+    assertz(Index:(filed(Number, Head) :- Session:Body)).
 
 add_tree(Index, Hash, Unfiled) :-
     Head = rule(_, _, P, _, _),
@@ -84,22 +84,12 @@ add_tree(Index, Hash, Unfiled) :-
 merged([], _, Filed, Head, ( lists:member(Number, Filed), filed(Number, Head) )).
 merged([Own-(Concluded :- Body)|Unfiled], Index, Given, Asked, unfiled(Own, Given, Asked)) :-
     merged(Unfiled, Index, Filed, Head, Rest),
-    compiled(Index:(unfiled(Own, Filed, Head) :-
-                        (   Filed = [First|Later],
-                            First < Own
-                        ->  ( filed(First, Head) ; unfiled(Own, Later, Head) )
-                        ;   ( Head = Concluded, Body ; Rest )
-                        ))).
-
-% With arithmetic in line. If that is faulty, it must be an error only when it is reached.
-compiled(Clause) :-
-    current_prolog_flag(optimise, Before),
-    (   setup_call_cleanup(set_prolog_flag(optimise, true),
-                           catch(assertz(Clause), error(_, _), fail),
-                           set_prolog_flag(optimise, Before))
-    ->  true
-    ;   assertz(Clause)
-    ).
+    assertz(Index:(unfiled(Own, Filed, Head) :-
+                       (   Filed = [First|Later],
+                           First @< Own
+                       ->  ( filed(First, Head) ; unfiled(Own, Later, Head) )
+                       ;   ( Head = Concluded, Body ; Rest )
+                       ))).
 
 % The last is taken because the earlier goals are shared with the neighbouring rules.
 needed_fact(Session, P, Body, Name/Arity, Constant) :-

@@ -372,7 +372,7 @@ def test_a_check_counts_candidates_and_warns_of_give_aways(write, caplog):
         "rmode(part(+K, -P)).\nbad(K, S) :- state(K, S)."
     )
     with (
-        caplog.at_level(logging.WARNING),
+        caplog.at_level(logging.WARNING, "protlog.bias"),
         open_task(load_facts(write("f", MACHINES)), bias) as task,
     ):
         lines = [" ".join(each.split()) for each in root_refinements(task)]

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 
 from protlog.kb.errors import InputError
@@ -14,39 +13,32 @@ _TOKEN = re.compile(
     r"""|[^'",()\[\]{}|]+\(?|[^,]"""
 )
 _CONTROLS = dict(zip("abefnrstv", "\a\b\x1b\f\n\r \t\v", strict=True))
-_CLOSERS = frozenset(")]}|")
 
 
 def parse(text: str) -> Term:
-    tokens = iter(_TOKEN.findall(text))
-    return _items(tokens)[0][0]
-
-
-def _items(tokens: Iterator[str]) -> tuple[list[Term], str]:
-    """The terms up to a closing bracket or bar, and which of those it was."""
+    constants: dict[str, Term] = {}  # most tokens recur
     items: list[Term] = []
-    for token in tokens:
-        if token in _CLOSERS:
-            return items, token
-        if token[-1] == "(":
-            items.append(Compound(_name(token[:-1]), tuple(_items(tokens)[0])))
-        elif token == "[":
-            items.append(_list(tokens))
-        elif token == "{":
-            items.append(Compound("{}", tuple(_items(tokens)[0])))
+    opener = ""
+    outer: list[tuple[str, list[Term]]] = []
+    for token in _TOKEN.findall(text):
+        if token in constants:
+            items.append(constants[token])
+        elif token[-1] in "([{|":
+            outer.append((opener, items))
+            opener, items = token, []
+        elif token in (")", "]", "}"):
+            term: Term = tuple(items)
+            if opener == "|":
+                term, (opener, heads) = items[0], outer.pop()
+                for head in reversed(heads):
+                    term = Compound("[|]", (head, term))
+            elif opener != "[":
+                term = Compound("{}" if opener == "{" else _name(opener[:-1]), tuple(items))
+            opener, items = outer.pop()
+            items.append(term)
         else:
-            items.append(_constant(token))
-    return items, ""
-
-
-def _list(tokens: Iterator[str]) -> Term:
-    items, closer = _items(tokens)
-    if closer != "|":
-        return tuple(items)
-    tail = _items(tokens)[0][0]
-    for item in reversed(items):
-        tail = Compound("[|]", (item, tail))
-    return tail
+            items.append(constants.setdefault(token, _constant(token)))
+    return items[0]
 
 
 def _constant(token: str) -> Term:

@@ -31,6 +31,7 @@ NO_FACTS: Iterable[FilePath] = iter(())
 
 _FORMAT = Predicate("rules_format", 1)
 _LEAST_EXAMPLES_PER_THREAD = 200
+_JSON_CONSTANTS: dict[Term | None, bool | None] = {"null": None, "true": True, "false": False}
 
 
 class Prediction(NamedTuple):
@@ -307,17 +308,13 @@ def named(wanted: Term, known: Iterable[Term], kind: str, where: str) -> Term:
 
 
 def as_json(term: Term) -> Any:
-    match term:
-        case Compound("json", (str() as constant,)):
-            return {"null": None, "true": True, "false": False}[constant]
-        case Compound("json", (tuple() as pairs,)):
-            return {
-                plain_text(pair.args[0]): as_json(pair.args[1])
-                for pair in pairs
-                if isinstance(pair, Compound)
-            }
-        case tuple():
-            return list(map(as_json, term))
-        case int() | float():
-            return term
-    return plain_text(term)
+    """From the shape that `prolog/proof_json.pl` describes."""
+    if isinstance(term, (str, int, float)):
+        return term
+    if isinstance(term, tuple):
+        return list(map(as_json, term))
+    content = term.args[0] if isinstance(term, Compound) and term.name == "json" else None
+    if isinstance(content, tuple):
+        pairs = (each.args for each in content if isinstance(each, Compound))
+        return {plain_text(key): as_json(value) for key, value in pairs}
+    return _JSON_CONSTANTS[content] if content in _JSON_CONSTANTS else plain_text(term)

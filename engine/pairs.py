@@ -23,11 +23,11 @@ COMPARED = Predicate("compared", 2)
 """Says that the facts hold a protein's pair evidence for the model with some digest."""
 
 
-_PROTOTYPE = re.compile(r"^prototype\w*\(.*\)\.$", re.MULTILINE)
+_PROTOTYPE = re.compile(r"^(prototype\w*\().*\)\.(?=\n\1)", re.MULTILINE)
 
 
 def without_prototypes(rules: str) -> str:
-    """A model's text with its lines in place, for checks that need no data."""
+    """For checks that need no data. Lines stay in place, and each table keeps its last fact."""
     program, start, data = rules.partition("\npair_evidence(")
     return program + start + _PROTOTYPE.sub("", data)
 

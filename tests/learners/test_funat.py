@@ -28,6 +28,7 @@ from protlog.learners.funat.pairs import Library
 from protlog.learners.funat.proteins import low_complexity
 from protlog.learners.funat.regressors import REGRESSORS, Scorer, Training
 from protlog.learners.funat.study import Study
+from protlog.learners.prototypes import SEQUENCE
 
 LETTERS = "ACDEFGHIKLMNPQRSTVWY"
 FAMILIES = 8
@@ -268,6 +269,17 @@ def test_stock_prolog_gives_the_same_calls(model, protlog, swipl, tmp_path):
     assert printed.splitlines() == [" ".join(map(str, row)) for row in scores]
     unsaved = swipl("catch(predict(_, _, _), Error, print(Error))", rules, facts)
     assert "--save-facts" in unsaved
+
+
+def test_a_fasta_file_gets_the_calls_of_its_facts(model, protlog, write, tmp_path):
+    model.save(rules := tmp_path / "rules.pl")
+    records = genomes("d").facts(SEQUENCE)
+    fasta = write("d.faa", "".join(f">{name}\n{residues}\n" for name, residues in records))
+    protlog("facts", fasta, "--no-search", "-o", tmp_path / "d.pl")
+    options = "--engine", "embedded", "--any-evidence", "--threshold", "0.1"
+    calls = protlog("annotate", rules, fasta, *options).stdout
+    assert calls == protlog("annotate", rules, tmp_path / "d.pl", *options).stdout
+    assert len(calls.splitlines()) > 2 * FAMILIES
 
 
 def test_proteins_with_nothing_to_compare_get_no_call(model):

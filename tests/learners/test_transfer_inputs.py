@@ -6,7 +6,7 @@ import re
 import pytest
 from made_genomes import families
 
-from protlog.engine.pairs import Search, without_prototypes
+from protlog.engine.pairs import Search
 from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.errors import InputError
 from protlog.kb.search.engines import Engine
@@ -97,7 +97,7 @@ def test_background_may_read_the_prior_but_not_name_a_protein(write):
 
 def test_bad_data_and_settings_get_a_message(model):
     with pytest.raises(InputError, match="lost their prototype"):
-        annotator(without_prototypes(model.rules_), families("d"))
+        annotator(re.sub(r"(?m)^prototype\(.*", "", model.rules_), families("d"))
     with pytest.raises(InputError, match="x needs a list of classes"):
         annotator(model.rules_ + "prototype(x, g, abc, 'MKKL').\n", families("d"))
     kb = families("a", "b")

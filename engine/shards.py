@@ -7,6 +7,8 @@ that rules read of no protein in particular, such as an ontology, go with every 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -124,21 +126,24 @@ class Sources:
         allowed = self._between_genomes(proteins) if self._plan.by_genome else None
         starts = np.array(list(_starts(len(proteins), size, allowed)))
         paths = [self._folder / f"shard-{number}.pl" for number in range(len(starts))]
+        for keys, lines in _read_ahead(self._wanted_clauses()):
+            # An id that is no protein has position -1, and goes with the first shard.
+            shards = np.searchsorted(starts[1:], proteins.of(keys), "right")
+            if (shards[1:] < shards[:-1]).any():
+                order = np.argsort(shards, kind="stable")
+                shards, lines = shards[order], lines.take(order)
+            for start, end in pairwise(np.flatnonzero(np.diff(shards, prepend=-1, append=-1))):
+                with paths[shards[start]].open("ab") as out:
+                    out.write(_in_lists(lines[start:end]))
+        return paths
+
+    def _wanted_clauses(self) -> Iterator[tuple[Any, Any]]:
         for part in self._parts:
             if isinstance(part, Table):
-                part = part._replace(wanted=self._plan.tested.get(part.predicate))
-            for keys, lines in part.clauses():
-                # An id that is no protein has position -1, and goes with the first shard.
-                shards = np.searchsorted(starts[1:], proteins.of(keys), "right")
-                if (shards[1:] < shards[:-1]).any():
-                    order = np.argsort(shards, kind="stable")
-                    shards, lines = shards[order], lines.take(order)
-                for start, end in pairwise(np.flatnonzero(np.diff(shards, prepend=-1, append=-1))):
-                    with paths[shards[start]].open("ab") as out:
-                        out.write(_in_lists(lines[start:end]))
-            if isinstance(part, Spilled):
+                yield from part._replace(wanted=self._plan.tested.get(part.predicate)).clauses()
+            else:
+                yield from part.clauses()
                 part.path.unlink()
-        return paths
 
     def _between_genomes(self, proteins: Positions) -> NDArray[np.intp]:
         """The positions that no genome lies across. None, unless each protein names its genome."""
@@ -176,6 +181,20 @@ class Positions:
         found = np.where(self._sorted[at] == hashes, self._positions[at], -1)
         positions: NDArray[np.intp] = found[coded.indices.to_numpy()]
         return positions
+
+
+def _read_ahead(batches: Iterator[Any]) -> Iterator[Any]:
+    """Arrow makes the next batch on another core while this one is used."""
+    context = copy_context()
+
+    def read() -> Any:
+        return context.run(next, batches, None)
+
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(read)
+        while batch := coming.result():
+            coming = reader.submit(read)
+            yield batch
 
 
 def _in_lists(lines: Any) -> bytes:

@@ -5,11 +5,11 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from contextvars import ContextVar
 from datetime import date
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from threading import get_ident
 from typing import NamedTuple, TextIO
 
 from protlog.engine.evidence import check_evidence
@@ -80,15 +80,17 @@ def annotate_in_shards(
     settings, jobs = checked(format_, settings, reviewed=False), sharding.jobs or cpu_count()
     loadable = Rules(RulesText(read_text(rules), str(rules)), threshold, precision, time_limit)
     with ExitStack() as stack:
+        folder, workers = stack.enter_context(scratch_folder()), None
+        # Where every worker is likely to have work, they start while this process prepares.
+        if not (sharding.scheduler or sharding.size or "\npair_evidence(" in loadable.text.text):
+            workers = stack.enter_context(open_workers(jobs))
+            for _ in range(jobs):
+                workers.submit(partial(prepare, loadable))
         checker = stack.enter_context(loadable.opened())
         if not (plan := plan_shards(checker.session, format_ in _WITH_PROOFS)):
             return None
-        folder, workers = stack.enter_context(scratch_folder()), None
-        # Where every worker is sure to have work, they start while the facts are cut.
-        if sharding.scheduler or not (plan.by_genome or sharding.size):
+        if sharding.scheduler:
             workers = stack.enter_context(open_workers(jobs, sharding.scheduler))
-            for _ in range(0 if sharding.scheduler else jobs):
-                workers.submit(partial(prepare, loadable))
         from protlog.engine.shards import Sources
 
         with _WithoutPandas():
@@ -132,15 +134,18 @@ def annotate_in_shards(
 class _WithoutPandas:
     """Arrow imports pandas to look at any Python value, which would keep every worker waiting."""
 
+    _within = ContextVar("within", default=False)  # other threads of a program may import it
+
     def __enter__(self) -> None:
-        self._thread = get_ident()
+        self._within.set(True)
         sys.meta_path.insert(0, self)
 
     def __exit__(self, *_: object) -> None:
         sys.meta_path.remove(self)
+        self._within.set(False)
 
     def find_spec(self, fullname: str, *_: object, **__: object) -> None:
-        if fullname == "pandas" and get_ident() == self._thread:
+        if fullname == "pandas" and self._within.get():
             raise ModuleNotFoundError(fullname)
 
 

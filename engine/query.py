@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from protlog.engine import bridge
 from protlog.engine.evidence import OPTIONAL_PARTS
@@ -11,8 +11,9 @@ from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.pairs import PairEvidence, Search
 from protlog.engine.session import Session
 from protlog.kb import contract
+from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
-from protlog.kb.terms import String, Var, compound
+from protlog.kb.terms import String, Term, Var, compound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,7 @@ class Console(Session):
         time_limit: float = DEFAULT_TIME_LIMIT,
     ) -> None:
         super().__init__(trust, time_limit)
+        self._trust = trust
         self.load_files(files, "either")
         self.declare([*contract.ARGUMENTS, *OPTIONAL_PARTS])
         pairs = PairEvidence.of(self)
@@ -39,15 +41,23 @@ class Console(Session):
         """A column for each named variable of the goal, and a row for each answer."""
         import pandas as pd
 
-        self._refuse_unknown(goal)
-        names, *rows = bridge.run(self.limited("prompt", "answer_table", String(goal))).result
+        names, *rows = self._ask("answer_table", goal)
         return pd.DataFrame(rows, columns=list(names))
 
     def print_answers(self, goal: str, paging: bool = False, most: int | None = None) -> None:
         """Prolog writes each answer to standard output as it finds it."""
-        self._refuse_unknown(goal)
         options = ("true" if paging else "false", "inf" if most is None else most)
-        bridge.run(self.limited("prompt", "print_answers", String(goal), *options))
+        self._ask("print_answers", goal, *options)
+
+    def _ask(self, how: str, goal: str, *options: Term) -> Any:
+        """The guard stops at an unknown predicate too, so a hint is only looked for after it."""
+        if self._trust:
+            self._refuse_unknown(goal)
+        try:
+            return bridge.run(self.limited("prompt", how, String(goal), *options)).result
+        except InputError:
+            self._refuse_unknown(goal)
+            raise
 
     def _refuse_unknown(self, goal: str) -> None:
         self.refuse_unknown(self.dependencies([self.call("prompt", "goal_of", String(goal))]))

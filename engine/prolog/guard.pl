@@ -1,5 +1,6 @@
 :- module(protlog_guard,
-          [ check_goals/3               % +Session, +Goals, -Done
+          [ check_goals/3,              % +Session, +Goals, -Done
+            clear_once/2                % +Session, +Goal
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
@@ -9,7 +10,7 @@
 :- use_module(library(sandbox), [safe_goal/1]).
 :- use_module(library(solution_sequences), []).
 :- use_module(problems, [problem_at/3]).
-:- use_module(session, [local_predicate/2, trusted/1, source_clause/5]).
+:- use_module(session, [declared/3, local_predicate/2, trusted/1, source_clause/5]).
 
 /** <module> Refusing goals that could run programs, touch files or change the database
 
@@ -108,6 +109,8 @@ sandbox:safe_meta(solution_sequences:limit(_, Goal), [Goal]).
 sandbox:safe_meta(solution_sequences:offset(_, Goal), [Goal]).
 sandbox:safe_meta(solution_sequences:call_nth(Goal, _), [Goal]).
 
+harmless(Session:Goal) :-
+    known_clearance(Session, Goal, true).
 harmless(Qualified) :-
     Qualified = Module:Goal,
     functor(Goal, Name, Arity),
@@ -115,6 +118,35 @@ harmless(Qualified) :-
               [ system:nl/0, system:tab/1, system:put_char/1, system:write/1, system:writeq/1,
                 system:print/1, system:write_canonical/1, system:wildcard_match/2,
                 prolog_listing:portray_clause/1, pcre:re_match/2, pcre:re_matchsub/4 ]).
+
+%!  clear_once(+Session, +Goal) is det.
+%
+%   If Goal's predicate is the session's own and safe whatever its arguments, later checks need not
+%   follow it again, until more clauses or directives are loaded.
+
+:- dynamic clearance/4.                 % Session, most general goal, generation, whether safe
+
+clear_once(Session, Goal) :-
+    (   ( trusted(Session) ; \+ local_predicate(Session, Goal) ; known_clearance(Session, Goal, _) )
+    ->  true
+    ;   generation(Now),
+        functor(Goal, Name, Arity),
+        functor(General, Name, Arity),
+        (   \+ \+ catch(safe_goal(Session:General), error(_, _), fail)
+        ->  Safe = true
+        ;   Safe = false
+        ),
+        retractall(clearance(Session, General, _, _)),
+        assertz(clearance(Session, General, Now, Safe))
+    ).
+
+known_clearance(Session, Goal, Safe) :-
+    clearance(Session, Goal, Then, Safe),
+    generation(Then).
+
+generation(Clauses-Directives) :-
+    predicate_property(source_clause(_, _, _, _, _), last_modified_generation(Clauses)),
+    predicate_property(declared(_, _, _), last_modified_generation(Directives)).
 
 %!  check_goals(+Session, +Goals, -Done) is det.
 %

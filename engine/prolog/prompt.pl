@@ -6,7 +6,8 @@
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module(guard, [check_goals/3]).
+:- use_module(dependencies, [called_goal/2]).
+:- use_module(guard, [check_goals/3, clear_once/2]).
 :- use_module(jobs, [working_on/1]).
 :- use_module(problems, [problem/2]).
 
@@ -48,6 +49,7 @@ hidden(Name = _) :-
 
 checked_goal(Session, Text, Goal, Names) :-
     read_goal(Session, Text, Goal, Names),
+    forall(( called_goal(Goal, Called), nonvar(Called) ), clear_once(Session, Called)),
     check_goals(Session, [Goal], _).
 
 %!  answer_table(+Session, +Text, -Table) is det.

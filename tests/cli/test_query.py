@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from protlog.engine.query import Console
+from protlog.kb.errors import InputError
 
 
 @pytest.fixture
@@ -61,3 +62,17 @@ def test_the_prompt_on_a_terminal(toy):
         assert process.wait(30) == 0
     finally:
         process.kill()
+
+
+def test_a_predicate_that_passed_the_guard_is_checked_again_when_it_may_differ(write, tmp_path):
+    touch = f"open('{tmp_path / 'made'}', write, _)"
+    with Console([write("a.pl", ":- multifile ok/1.\nok(1).\nrun(Goal) :- Goal.")]) as console:
+        for _ in range(2):
+            assert console.query("run(ok(X))")["X"].tolist() == [1]
+        with pytest.raises(InputError, match="could run programs"):
+            console.query(f"run({touch})")
+        assert len(console.query("ok(X)")) == 1
+        console.load_files(write("b.pl", f":- multifile ok/1.\nok(2) :- {touch}."), "program")
+        with pytest.raises(InputError, match="could run programs"):
+            console.query("ok(X)")
+    assert not (tmp_path / "made").exists()

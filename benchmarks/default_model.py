@@ -12,11 +12,11 @@ from benchmarks.common import public_data
 from protlog.engine.rules import Annotator
 from protlog.evaluation.measures import evaluate
 from protlog.kb import example
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.descriptors import genome_facts
 from protlog.kb.search.engines import Engine, alignments, searchable
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Var, compound
-from protlog.learners.prototypes import SEQUENCE
 from protlog.learners.transfer import DEFAULT_MODEL
 
 _DESCRIPTORS = ("signature", "interpro", "blastmatchGo")

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.common import best_of, public_data
-from protlog.bias.reader import Bias, read_bias
+from protlog.bias.language import Bias
+from protlog.bias.reader import read_bias
 from protlog.engine.coverage import Coverage
 from protlog.engine.database import Database
 from protlog.engine.facts import load_facts

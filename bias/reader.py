@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from protlog.bias import settings
-from protlog.bias.language import Bias as Bias
-from protlog.bias.language import Discretization
+from protlog.bias.language import Bias, Discretization
 from protlog.bias.modes import (
     AutoLookahead,
     Conjunction,

@@ -89,7 +89,7 @@ class Refiner:
         self._fillers = {
             each: Filler(each, bias, each is bias.root, memos) for each in bias.conjunctions
         }
-        keys = tuple(map(Typed, bias.target.key_variables, bias.key_types))
+        keys = tuple(map(Typed, bias.target.key_variables, bias.key_types, strict=True))
         self._keys = {key_mark(n).name: Value(*each) for n, each in enumerate(keys)}
         # In the models format the key is ours, and no mode may take it as an input.
         self.root = Scope(() if bias.has_models else keys, lacks_root=bias.root is not None)

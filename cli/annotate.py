@@ -9,7 +9,8 @@ from typer import Option
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
-from protlog.report.exports.settings import ExportSettings, Format
+from protlog.kb.files import is_named_parquet
+from protlog.report.exports.settings import BY_SUFFIX, ExportSettings, Format
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ def annotate(
     threshold: options.Threshold = None,
     precision: options.Precision = None,
     format_: Annotated[
-        Format | None, Option("--format", help="[default: tsv, or parquet for -o NAME.parquet]")
+        Format | None, Option("--format", help="[default: by the ending of -o, or else tsv]")
     ] = None,
     review: Annotated[
         Path | None, Option(help="Write only what was accepted in this review by `protlog serve`.")
@@ -62,15 +63,14 @@ def annotate(
     *,
     known: dict[str, Any],
 ) -> None:
-    """Call a class for each protein, by running the rules in SWI-Prolog."""
+    """Call classes for each protein, by running the rules."""
     from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
     from protlog.engine.survey import Survey
-    from protlog.kb.files import is_named_parquet, writing
+    from protlog.kb.files import writing
     from protlog.report.exports.export import checked, export, open_review
     from protlog.report.sharded import Sharding, Tally, annotate_in_shards
 
-    if format_ is None:
-        format_ = Format.PARQUET if is_named_parquet(output) else Format.TSV
+    format_ = format_ or _format_of(output)
     for each in (output, save_facts):
         options.refuse_overwriting(each, [review, into])
     given = ExportSettings(into, taxon, assigned_by, gaf_reference)
@@ -100,3 +100,10 @@ def annotate(
             tally = Tally(count, len(annotator.examples))
     verb = "Accepted classes for" if review else "Scored" if format_ is Format.CAFA else "Called"
     log.info(f"{verb} {tally.called} of {tally.proteins}.")
+
+
+def _format_of(output: Path | None) -> Format:
+    if is_named_parquet(output):
+        return Format.PARQUET
+    ending = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    return BY_SUFFIX.get(ending, Format.TSV)

@@ -34,7 +34,7 @@ def explain(
     *,
     known: dict[str, Any],
 ) -> None:
-    """Show why a protein got its call, why it got none, or why it did not get a class."""
+    """Show why a protein has or lacks a call."""
     from protlog.cli.shortcut import Settings, open_annotator
 
     settings = Settings(threshold, any_evidence, trust, time_limit, precision)

@@ -38,7 +38,7 @@ def facts(
     *,
     known: dict[str, Any],
 ) -> None:
-    """Turn genomes' proteins into Prolog facts, searching for homologs and domains."""
+    """Turn proteins into Prolog facts."""
     from protlog.cli.fact_tasks import write_facts
     from protlog.cli.shortcut import ABOUT_ONE_GENOME
     from protlog.kb.descriptors.recipe import Recipe

@@ -13,7 +13,7 @@ from protlog.kb.search.engines import Engine
 Genomes = Annotated[
     list[Path],
     Argument(
-        metavar="KB...", help="Fact files; or FASTA, GenBank or UniProt files to make them from."
+        metavar="FACTS...", help="Fact files; or FASTA, GenBank or UniProt files to make them from."
     ),
 ]
 

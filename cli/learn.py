@@ -27,7 +27,7 @@ def learn(
     f_test: options.FTest = None,
     validation: Annotated[
         Path | None,
-        Option(metavar="KB", help="hmc: tune on this file, then learn from it too."),
+        Option(metavar="FACTS", help="hmc: tune on this file, then learn from it too."),
     ] = None,
     ensemble: options.EnsembleKind = None,
     trees: options.Trees = None,
@@ -39,7 +39,7 @@ def learn(
         Path | None, Option("--output", "-o", help="The rules file. [default: standard output]")
     ] = None,
 ) -> None:
-    """Learn rules from the labelled proteins in fact files or Clus's ARFF files."""
+    """Learn rules from labelled proteins."""
     from protlog.engine.facts import load_facts
     from protlog.kb.files import writing
     from protlog.learners.registry import default_learner, learn_model

@@ -35,6 +35,7 @@ _STOPPED: dict[object, str] = {128 + signal.SIGINT: "Interrupted", 128 + signal.
 app = typer.Typer(
     help="Learn readable Prolog rules that annotate proteins, and explain every call.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

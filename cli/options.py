@@ -31,10 +31,11 @@ def is_rules_file(path: Path) -> bool:
 
 def only_facts(paths: list[Path] | None) -> list[Path]:
     """Say what a file of another kind is, where Prolog would only find a syntax error."""
+    from protlog.engine.session import is_arff
     from protlog.kb.files import is_parquet
     from protlog.kb.formats.proteins import format_of
 
-    for path in filterfalse(is_parquet, paths or ()):
+    for path in filterfalse(is_arff, filterfalse(is_parquet, paths or ())):
         kind = format_of(path)
         if kind == "facts" and is_rules_file(path):
             problem = "this is a rules file, where a fact file belongs. Check the order."

@@ -27,7 +27,7 @@ def report(
     *,
     known: dict[str, Any],
 ) -> None:
-    """Write one HTML file with every call, its proof, the rules and the trees."""
+    """Write every call and its proof as one HTML page."""
     from protlog.cli.shortcut import Settings, open_annotator
     from protlog.engine.survey import Survey
     from protlog.kb.files import writing

@@ -26,7 +26,8 @@ def serve(
     rules: options.RulesFile,
     files: inputs.Genomes,
     review: Annotated[
-        Path | None, Option(help="Where decisions are kept. [default: KB.review.sqlite, beside KB]")
+        Path | None,
+        Option(help="Where decisions are kept. [default: FACTS.review.sqlite, beside FACTS]"),
     ] = None,
     curator: Annotated[
         str | None, Option(metavar="NAME", help="Who decides. [default: your login]")
@@ -53,7 +54,7 @@ def serve(
     *,
     known: dict[str, Any],
 ) -> None:
-    """Review the calls in a browser: accept, reject or change them, and export the result."""
+    """Review the calls in a browser."""
     from protlog.cli.shortcut import ABOUT_ONE_GENOME, Settings, is_genome, open_annotator
     from protlog.engine.survey import Survey
     from protlog.kb.errors import InputError

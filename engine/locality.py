@@ -5,10 +5,10 @@ from typing import NamedTuple
 from protlog.engine.pairs import PairEvidence
 from protlog.engine.session import Session
 from protlog.kb import contract
+from protlog.kb.contract import GENOME, SEQUENCE
 from protlog.kb.terms import Predicate
 
-GENOME = Predicate("genome", 2)
-_SEQUENCE, _DESCRIPTION = Predicate("sequence", 2), Predicate("description", 2)
+_DESCRIPTION = Predicate("description", 2)
 _OF_PROTEINS = frozenset(
     each for each, arguments in contract.ARGUMENTS.items() if arguments[0] == "protein"
 )
@@ -39,14 +39,14 @@ def plan_shards(session: Session, proofs: bool = False) -> Plan | None:
     written, pairs = session.definitions().keys(), PairEvidence.of(session)
     by_genome = bool(pairs) or scope == "genome"
     # Sequences always go along, so that an id with two of them is refused.
-    own = {contract.PROTEIN, _SEQUENCE, *([GENOME] if by_genome else [])}
+    own = {contract.PROTEIN, SEQUENCE, *([GENOME] if by_genome else [])}
     own |= (reached - shared - written) | (_OF_PROTEINS if pairs else set())
     made = set(pairs.predicates if pairs else ())
     undivided = shared | (written & (reached | own))
     # The attributes that rules test are checked against all the facts.
     if contract.VALUE in reached or undivided & (_OF_PROTEINS | made):
         return None
-    asked = tuple(each.as_term() for each in own - {GENOME, _SEQUENCE, _DESCRIPTION})
+    asked = tuple(each.as_term() for each in own - {GENOME, SEQUENCE, _DESCRIPTION})
     found = () if pairs else session.call("locality", "tested_atoms", asked)
     tested = {Predicate(*each.args[0].args): each.args[1] for each in found}
     shared = {*reached, contract.EVIDENCE} - own

@@ -22,9 +22,10 @@ from numpy.typing import NDArray
 
 from protlog.engine import bridge
 from protlog.engine.canonical import unescape
-from protlog.engine.locality import GENOME, Plan
+from protlog.engine.locality import Plan
 from protlog.engine.session import Session, refuse_bottomless
 from protlog.kb import contract
+from protlog.kb.contract import GENOME
 from protlog.kb.files import FilePath, copy_text, is_parquet
 from protlog.kb.formats.parquet import Table, joined, tables_in
 from protlog.kb.terms import Compound, Predicate, String

@@ -22,7 +22,8 @@ from protlog.kb.files import LENT_FOLDERS, temporary_folder
 
 _CONNECT_SECONDS = 10
 _RESUME = "Run the same command again to go on from the finished shards"
-_DIED = f"a worker process died, perhaps for lack of memory. {_RESUME}, or give fewer --jobs."
+_LOST_WORKER = "a worker process died, perhaps for lack of memory."
+_DIED = f"{_LOST_WORKER} {_RESUME}, or give fewer --jobs."
 
 
 class Workers(NamedTuple):
@@ -58,6 +59,17 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
                 raise InputError(_DIED) from None
             finally:
                 pool.shutdown(kill_workers=True)
+
+
+def in_processes(count: int | None, calls: Iterable[Any]) -> list[Any]:
+    """The results of joblib's `delayed` calls, from workers that end with this process."""
+    from joblib import Parallel
+
+    try:
+        # Mapped files would reach the workers read-only, for which Numba would compile anew.
+        return list(Parallel(count, max_nbytes=None, initializer=follow_parent)(calls))
+    except BrokenExecutor:
+        raise InputError(f"{_LOST_WORKER} Try --set n_jobs=1.") from None
 
 
 @contextmanager

@@ -88,7 +88,7 @@ class Errors:
             given, due = (np.array([_numbers(*each[e]) for e in true]) for each in (called, true))
             if given.shape != due.shape:
                 raise ValueError
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             message = "the predictions are not numbers like the target's. Give a regression tree's."
             raise InputError(message) from None
         squares, variance = np.square(given - due).mean(axis=0), due.var(axis=0)

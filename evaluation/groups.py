@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.descriptors.identifiers import IdIndex
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath
@@ -18,9 +19,8 @@ from protlog.kb.formats.table import (
     read_rows,
 )
 from protlog.kb.store import KnowledgeBase
-from protlog.kb.terms import Predicate, Term, plain_text
+from protlog.kb.terms import Term, plain_text
 
-_SEQUENCE = Predicate("sequence", 2)
 _HEADINGS = {
     "protein": f"{PROTEIN_HEADINGS}|member",
     "group": "cluster|cluster id|group|group id|orthogroup|family|representative",
@@ -34,7 +34,7 @@ def linked_groups(
 ) -> list[list[Term]]:
     """Partition the examples. Two stay together if shared sequences or groups connect them."""
     links: list[tuple[Term, Hashable]] = [(each, ("group", group)) for each, group in memberships]
-    for protein, residues in kb.facts(_SEQUENCE):
+    for protein, residues in kb.facts(SEQUENCE):
         if sequence := plain_text(residues).upper().rstrip("*"):
             links.append((protein, ("sequence", sequence)))
     examples = list(examples)

@@ -39,6 +39,8 @@ ARGUMENTS: dict[Predicate, tuple[str, ...]] = {
 }
 
 PROTEIN = Predicate("protein", 1)
+SEQUENCE = Predicate("sequence", 2)
+GENOME = Predicate("genome", 2)
 CLASS = Predicate("class", 2)
 SUBCLASS = Predicate("subclass", 2)
 INTERPRO = Predicate("interpro", 2)

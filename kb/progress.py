@@ -11,12 +11,10 @@ log = logging.getLogger(__name__)
 
 def progress(unit: str, total: int | None = None) -> "tqdm[NoReturn]":
     """A bar on standard error, shown whenever log messages are. A log file gets few updates."""
-    pause = 0.2 if sys.stderr.isatty() else 20
     return tqdm(
         total=total,
         unit=f" {unit}",
         disable=not log.isEnabledFor(logging.INFO),
-        delay=pause,
-        mininterval=pause,
+        mininterval=0.2 if sys.stderr.isatty() else 20,
         maxinterval=60,
     )

@@ -93,7 +93,7 @@ _NEEDS_ESCAPE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 
 def _same(left: Term, right: Term) -> bool:
     if isinstance(left, tuple) and isinstance(right, tuple):
-        return left == right and all(map(_same, left, right))
+        return left == right and all(map(_same, left, right, strict=True))
     return type(left) is type(right) and left == right
 
 

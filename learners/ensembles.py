@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import delayed, effective_n_jobs
 
+from protlog.engine.workers import in_processes
 from protlog.learners.attributes.features import Features, Tests
 from protlog.learners.attributes.table import Table
 from protlog.learners.attributes.trees import Tree
@@ -37,11 +38,12 @@ def ensemble(table: Table, classes: Classes, plan: Plan, n_jobs: int) -> TableMo
     entries = features.entries(table)
     is_large = plan.trees * len(entries.values) >= _WORTH_PROCESSES
     workers = min(effective_n_jobs(n_jobs), plan.trees) if is_large else 1
-    parts = Parallel(workers)(
+    calls = (
         delayed(_grow_trees)(entries, targets, classes.weights, plan, numbers.tolist())
         for numbers in np.array_split(np.arange(plan.trees), workers)
     )
-    return TableModel(classes.names, features, [tree for part in parts for tree in part])
+    trees = [tree for part in in_processes(workers, calls) for tree in part]
+    return TableModel(classes.names, features, trees)
 
 
 def _grow_trees(

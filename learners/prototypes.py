@@ -9,16 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from protlog.engine.pairs import Inputs, Search
+from protlog.kb.contract import GENOME, SEQUENCE
 from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.search.engines import alignments
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import order_key
-from protlog.kb.terms import Predicate, Term, compound, plain_text
-
-SEQUENCE = Predicate("sequence", 2)
-GENOME = Predicate("genome", 2)
+from protlog.kb.terms import Term, compound, plain_text
 
 # Searching all against all grows with the square, and a small model gains nothing from it.
 _MOST_PAIRS, _FEWEST_SAMPLED = 150_000_000, 5000

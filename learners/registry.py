@@ -9,6 +9,7 @@ from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def default_learner(kb: KnowledgeBase, bias: FilePath | None = None) -> str:
 
     if bias:
         return "transfer" if is_over_pairs(read_bias(bias)) else "tilde"
-    return "transfer" if ("sequence", 2) in kb.relations else "tilde"
+    return "transfer" if SEQUENCE in kb.relations else "tilde"
 
 
 def is_over_pairs(bias: Bias) -> bool:

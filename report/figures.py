@@ -12,6 +12,7 @@ from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing
 
 _FORMATS = ("svg", "png", "pdf")
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH = 130
 _LONGEST_SIDE_IN_DOTS = 60_000
 _STYLE = {
@@ -37,6 +38,6 @@ def picture(path: FilePath, width: float, height: float) -> Iterator[Figure]:
         figure = Figure(figsize=(width, height))
         yield figure
         dots = min(_DOTS_PER_INCH, _LONGEST_SIDE_IN_DOTS / max(width, height))
-        figure.savefig(image, format=suffix, dpi=dots)
+        figure.savefig(image, format=suffix, dpi=dots, metadata=_UNDATED.get(suffix))
     with writing(path) as out:
         out.buffer.write(image.getvalue())

@@ -193,7 +193,7 @@ class Review:
     def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
         address = f"{self.path.resolve().as_uri()}?mode={self._mode}"
         try:
-            db = sqlite3.connect(address, _SECONDS_TO_WAIT, isolation_level=None, uri=True)
+            db = sqlite3.connect(address, timeout=_SECONDS_TO_WAIT, isolation_level=None, uri=True)
             with closing(db), db:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db

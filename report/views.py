@@ -61,7 +61,7 @@ class Views:
             tags += {f"rule:{rule}" for rule in (*rules, *(each["rule"] for each in row["calls"]))}
             if row["known"] and not called <= close(row["known"]):
                 tags.append("differing")
-            for tag in tags:
+            for tag in sorted(tags):  # so that the same input gives the same page
                 groups[tag].append(position)
 
     @cached_property

@@ -82,6 +82,7 @@ def read_hits(path: FilePath, columns: str | None = None) -> list[Hit]:
             numbers("bitscore"),
             map(int, numbers("qlen")),
             map(int, numbers("slen")),
+            strict=True,
         )
     )
 

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from protlog.kb import contract, limits
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, replacing
 from protlog.kb.formats.parquet_layout import STATED_PREDICATE, files_in, layout_of
@@ -128,7 +129,7 @@ def read_tables(paths: Iterable[FilePath]) -> KnowledgeBase | None:
         batches = [rows for each in own for rows in each.codes(kb.symbols)]
         kb.add_rows(predicate, np.concatenate([kb.rows(predicate), *batches]))
     # The loader names an id that has two sequences.
-    ids = np.unique(kb.rows(Predicate("sequence", 2)), axis=0)[:, 0]
+    ids = np.unique(kb.rows(SEQUENCE), axis=0)[:, 0]
     return None if (ids[1:] == ids[:-1]).any() else kb
 
 

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from protlog.evaluation.coverage import accuracy_at, coverage_curve
 from protlog.evaluation.folds import Fold, genome_folds, random_folds
+from protlog.kb.contract import GENOME
 from protlog.kb.errors import InputError
 from protlog.kb.labels import Labels
 from protlog.kb.store import KnowledgeBase
@@ -21,7 +22,6 @@ from protlog.learners.funat.estimator import FunatClassifier
 from protlog.learners.funat.method import Described, Training
 from protlog.learners.funat.pairs import grouped_genomes
 from protlog.learners.funat.regressors import REGRESSORS
-from protlog.learners.prototypes import GENOME
 
 PAPER_FOLDS = 5
 BEST_HIT, ACHIEVABLE, RANDOM, AS_PUBLISHED = "best hit", "achievable", "random", "as published"

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from protlog.engine.coverage import Indices
-from protlog.engine.workers import follow_parent
-from protlog.kb.errors import InputError
+from protlog.engine.workers import in_processes
 from protlog.kb.shelf import Pile, open_shelf
 from protlog.learners.spearmint.criterion import AverageGain, Growth
 from protlog.learners.tree.blocks import Block, Priorities
@@ -85,14 +83,7 @@ def positive_leaves(blocks: Iterable[Tables], growth: Growth, n_jobs: int | None
             delayed(_batch_leaves)(batch, Tables.stacked(pile), growth)
             for batch, pile in zip(batches, piles, strict=True)
         )
-        # Mapped files would reach the workers read-only, for which Numba would compile anew.
-        processes = n_jobs if len(batches) > 2 else 1
-        workers = Parallel(processes, max_nbytes=None, initializer=follow_parent)
-        try:
-            return list(chain.from_iterable(workers(jobs)))
-        except BrokenExecutor:
-            message = "a worker process died, perhaps for lack of memory. Try --set n_jobs=1."
-            raise InputError(message) from None
+        return list(chain.from_iterable(in_processes(n_jobs if len(batches) > 2 else 1, jobs)))
 
 
 def _batch_leaves(families: NDArray[np.integer], tables: Tables, growth: Growth) -> list[Leaf]:

@@ -25,6 +25,7 @@ from protlog.engine.session import Session, is_arff
 from protlog.engine.shards import Positions, Sources, hashes_of
 from protlog.kb import contract, curation
 from protlog.kb.cache import scratch_folder
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, is_parquet
 from protlog.kb.formats.parquet import tables_in
@@ -38,7 +39,6 @@ Block = tuple[int, dict[Predicate, Codes]]
 """A number of proteins, and for each predicate the pairs of a protein's row and a value's code."""
 
 _PROTEINS_AT_ONCE = 25_000
-_SEQUENCE = Predicate("sequence", 2)
 _SHARED = frozenset({contract.SUBCLASS, contract.LABEL, contract.EVIDENCE})
 
 
@@ -122,7 +122,7 @@ def stand_ins(
     with open_shelf() as shelf:
         kb = StandIns(shelf)
         with scratch_folder() as folder, Session() as session:
-            plan = Plan(frozenset({*own, _SEQUENCE}), _SHARED, False, False, {})
+            plan = Plan(frozenset({*own, SEQUENCE}), _SHARED, False, False, {})
             sources = Sources(session, plan, files, Path(folder))
             found, importer = session.relations(), Importer(session, kb.symbols)
             for predicate in (each for each in found if each not in own):
@@ -178,7 +178,7 @@ def _shelve_all(
 
 def _refuse_shared_ids(sources: Sources, proteins: Positions) -> None:
     digests = np.zeros(len(proteins) + 1, np.int64)
-    for keys, lines in sources.clauses(_SEQUENCE):
+    for keys, lines in sources.clauses(SEQUENCE):
         at = proteins.of(keys)
         stated = hashes_of(_second_arguments(keys, lines).to_pylist())
         digests[at] = np.where(digests[at], digests[at], stated)

@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager
 from numbers import Integral
 from typing import Any, Self
 
-from protlog.bias.reader import Bias, read_bias
+from protlog.bias.language import Bias
+from protlog.bias.reader import read_bias
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.rules import checked_precision
 from protlog.kb.errors import InputError

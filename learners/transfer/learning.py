@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from protlog.bias.checks import check_bias
-from protlog.bias.reader import Bias
+from protlog.bias.language import Bias
 from protlog.engine.database import Database
 from protlog.engine.pairs import Search
 from protlog.engine.rules import threshold_for

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from pandas import DataFrame
 
-from protlog.bias.reader import Bias
+from protlog.bias.language import Bias
 from protlog.engine.database import Database
 from protlog.engine.pairs import COMPARED, name_taken
 from protlog.kb import contract

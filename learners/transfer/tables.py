@@ -84,7 +84,7 @@ class Writer:
 
     def add(self, table: Table, proteins: Codes) -> None:
         """`proteins` has a code for each row number."""
-        columns = map(self.codes, ARGUMENTS[table.name], table.columns)
+        columns = map(self.codes, ARGUMENTS[table.name], table.columns, strict=True)
         rows = np.column_stack([proteins[table.rows], *columns])
         self._parts.setdefault(PREDICATES[table.name], []).append(rows)
 

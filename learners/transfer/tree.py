@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from protlog.bias.reader import Bias
+from protlog.bias.language import Bias
 from protlog.engine.database import Database
 from protlog.kb.symbols import Codes
 from protlog.kb.terms import Compound, Var, compound

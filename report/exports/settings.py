@@ -20,6 +20,12 @@ class Format(StrEnum):
     FACTS = "facts"
 
 
+BY_SUFFIX = {f".{each}": each for each in (Format.JSONL, Format.GFF3, Format.GAF)} | {
+    ".gff": Format.GFF3,
+    **dict.fromkeys((".gb", ".gbk", ".gbff"), Format.GENBANK),
+}
+
+
 class ExportSettings(NamedTuple):
     """`into` is the GFF3 or GenBank file that gets the calls. The others fill columns of a GAF."""
 

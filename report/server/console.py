@@ -47,7 +47,7 @@ class RemoteConsole:
                     self._check_limits(watched, deadline)
                 self._check_limits(watched, deadline + 1)
                 problem = pipe.recv()
-            except (EOFError, OSError, psutil.Error):
+            except EOFError, OSError, psutil.Error:
                 self._stop()
                 raise InputError("Prolog stopped on this goal. Ask a smaller one.") from None
             if problem:

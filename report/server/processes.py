@@ -28,5 +28,5 @@ def _child(work: Callable[..., None], *args: Any) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     try:
         work(*args)
-    except (KeyboardInterrupt, EOFError):
+    except KeyboardInterrupt, EOFError:
         return

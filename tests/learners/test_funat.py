@@ -14,6 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from protlog.engine.rules import Annotator, RulesText
 from protlog.evaluation.coverage import accuracy_at, coverage_curve
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import class_labels
@@ -28,7 +29,6 @@ from protlog.learners.funat.pairs import Library
 from protlog.learners.funat.proteins import low_complexity
 from protlog.learners.funat.regressors import REGRESSORS, Scorer, Training
 from protlog.learners.funat.study import Study
-from protlog.learners.prototypes import SEQUENCE
 
 LETTERS = "ACDEFGHIKLMNPQRSTVWY"
 FAMILIES = 8

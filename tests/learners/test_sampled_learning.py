@@ -7,6 +7,7 @@ import pytest
 from made_genomes import families
 
 from protlog.engine.rules import Annotator
+from protlog.kb.contract import SEQUENCE
 from protlog.learners import prototypes
 from protlog.learners.registry import make_learner
 
@@ -19,7 +20,7 @@ def small_samples(monkeypatch):
 
 def with_paralogs():
     kb = families("a", "b", "c", "d")
-    for protein, residues in list(kb.facts(prototypes.SEQUENCE))[::10]:
+    for protein, residues in list(kb.facts(SEQUENCE))[::10]:
         twin = [f"{protein}_twin"]
         kb.add("protein", twin)
         kb.add("genome", twin, [protein[0]])

@@ -12,13 +12,13 @@ from made_genomes import RESIDUES, families
 from protlog.engine.facts import load_facts
 from protlog.engine.rules import Annotator
 from protlog.evaluation.measures import evaluate
+from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError
 from protlog.kb.example import TRAINING_GENOMES
 from protlog.kb.files import read_text
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import class_labels
 from protlog.kb.store import KnowledgeBase
-from protlog.learners.prototypes import SEQUENCE
 from protlog.learners.registry import default_learner, make_learner
 from protlog.learners.transfer import DEFAULT_MODEL
 from protlog.learners.transfer.estimator import TransferClassifier

@@ -224,3 +224,5 @@ def test_the_command_exports_a_review_into_a_genome(small, review, write, protlo
     assert result.stdout.count("protlog_class=") == result.stdout.count("class=GO:0016301") == 1
     assert "1 proteins with calls" in result.stderr
     assert "input files" in protlog(*command, "-o", review.path, ok=False).stderr
+    protlog(*command, "-o", named := genome.with_name("out.GFF3"))
+    assert named.read_text() == result.stdout

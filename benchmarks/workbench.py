@@ -5,8 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +13,10 @@ from typing import Any
 
 import numpy as np
 import psutil
-import requests
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import best_of, public_data
+from benchmarks.server import serving
 
 _PROTLOG = str(Path(sys.executable).with_name("protlog"))
 _QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
@@ -68,31 +67,9 @@ def _report(folder: Path, learner: str) -> None:
     )
 
 
-@contextmanager
-def _serving(folder: Path, rules: str, genomes: Path) -> Iterator[tuple[str, int]]:
-    options = ["--port", "0", "--review", f"{rules}.sqlite", "--any-evidence"]
-    command = [_PROTLOG, "serve", rules, str(genomes), *options]
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        try:
-            assert process.stdout
-            yield process.stdout.readline().strip(), process.pid
-        finally:
-            process.terminate()
-
-
 def _server(folder: Path, rules: str, genomes: Path) -> None:
     start = time.perf_counter()
-    with _serving(folder, rules, genomes) as (address, pid), requests.Session() as client:
-        client.trust_env = False
-
-        def ask(path: str, body: Any = None, **query: Any) -> Any:
-            method = "POST" if body else "GET"
-            response = client.request(method, f"{address}api/{path}", params=query, json=body)
-            response.raise_for_status()
-            return response.json()
-
+    with serving(folder, rules, genomes) as (ask, pid):
         overview = ask("overview")
         total, classes = overview["proteins"], list(overview["classes"])
         print(f"server, {rules}: {total:,} proteins, ready in {time.perf_counter() - start:.0f} s")

@@ -4,12 +4,9 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from protlog.kb import contract
 from protlog.kb.store import KnowledgeBase
-
-Result = TypeVar("Result")
 
 
 def public_data(name: str) -> Path | None:
@@ -22,7 +19,7 @@ def public_data(name: str) -> Path | None:
     return path
 
 
-def best_of(runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
+def best_of[Result](runs: int, work: Callable[[], Result]) -> tuple[float, Result]:
     """The shortest time of several runs, in seconds, and the last result."""
     times = []
     for _ in range(runs):

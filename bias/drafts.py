@@ -1,7 +1,5 @@
 """Filling in a conjunction's modes: every way of adding it to a test under construction."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, product

@@ -6,7 +6,7 @@ from itertools import chain, combinations, count
 from typing import Literal
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+lazy from scipy.cluster.hierarchy import DisjointSet
 
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate

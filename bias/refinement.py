@@ -1,7 +1,5 @@
 """The refinement operator: every test that a bias allows after a query."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -89,7 +87,7 @@ class Refiner:
         self._fillers = {
             each: Filler(each, bias, each is bias.root, memos) for each in bias.conjunctions
         }
-        keys = tuple(map(Typed, bias.target.key_variables, bias.key_types, strict=True))
+        keys = tuple(map(Typed, bias.target.key_variables, bias.key_types, strict=False))
         self._keys = {key_mark(n).name: Value(*each) for n, each in enumerate(keys)}
         # In the models format the key is ours, and no mode may take it as an input.
         self.root = Scope(() if bias.has_models else keys, lacks_root=bias.root is not None)

@@ -11,6 +11,11 @@ from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
 from protlog.kb.files import is_named_parquet
 from protlog.report.exports.settings import BY_SUFFIX, ExportSettings, Format
+lazy from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
+lazy from protlog.engine.survey import Survey
+lazy from protlog.kb.files import writing
+lazy from protlog.report.exports.export import checked, export, open_review
+lazy from protlog.report.sharded import Sharding, Tally, annotate_in_shards
 
 log = logging.getLogger(__name__)
 
@@ -64,12 +69,6 @@ def annotate(
     known: dict[str, Any],
 ) -> None:
     """Call classes for each protein, by running the rules."""
-    from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
-    from protlog.engine.survey import Survey
-    from protlog.kb.files import writing
-    from protlog.report.exports.export import checked, export, open_review
-    from protlog.report.sharded import Sharding, Tally, annotate_in_shards
-
     format_ = format_ or _format_of(output)
     for each in (output, save_facts):
         options.refuse_overwriting(each, [review, into])

@@ -1,13 +1,11 @@
 """`protlog audit`: curated annotations that confident rules contradict, or that look forgotten."""
 
-from __future__ import annotations
-
 import json
 import logging
 from enum import StrEnum
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import Annotated, Any, TextIO
 
 from typer import Option
 
@@ -15,9 +13,15 @@ from protlog.cli import options
 from protlog.cli.judging import quieten_fits
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
-
-if TYPE_CHECKING:
-    from protlog.evaluation.audit import Suspect
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.engine.rules import Annotator
+lazy from protlog.evaluation import audit as auditing
+lazy from protlog.evaluation.audit import Suspect
+lazy from protlog.evaluation.groups import read_groups
+lazy from protlog.kb import contract
+lazy from protlog.kb.files import writing
+lazy from protlog.learners.registry import default_learner, make_learner
+lazy from protlog.report.predictions import write_table
 
 _COLUMNS = ("protein", "kind", "class", "confidence", "called", "rule", "reason")
 
@@ -71,13 +75,6 @@ def audit(
 
     Each protein is judged by rules that were learned without it, unless --rules gives some.
     """
-    from protlog.engine.facts import load_facts
-    from protlog.engine.rules import Annotator
-    from protlog.evaluation import audit as auditing
-    from protlog.kb import contract
-    from protlog.kb.files import writing
-    from protlog.learners.registry import default_learner, make_learner
-
     options.refuse_overwriting(output, [*fact_files, rules, groups, bias, *(background or [])])
     running: dict[str, Any] = {"threshold": threshold, "trust": trust, "time_limit": time_limit}
     learning: dict[str, Any] = {
@@ -95,8 +92,6 @@ def audit(
         with Annotator(rules, kb, **running) as annotator:
             suspects = auditing.audit_rules(annotator, kb, limit=top or None)
     else:
-        from protlog.evaluation.groups import read_groups
-
         has_classes, target = contract.CLASS in kb.relations, learning["target"]
         on_keywords = target.startswith("keyword") if target else not has_classes
         name = learner or ("spearmint" if on_keywords and not bias else default_learner(kb, bias))
@@ -115,8 +110,6 @@ def audit(
 
 
 def _write(suspects: list[Suspect], format_: Format, out: TextIO) -> None:
-    from protlog.report.predictions import write_table
-
     records = [each.as_dict() for each in suspects]
     if format_ is Format.JSON:
         print(json.dumps(records, indent=2, ensure_ascii=False), file=out)

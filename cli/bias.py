@@ -8,6 +8,15 @@ from typer import Argument, Option, Typer
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
+lazy from protlog.bias.proposal import proposed_bias
+lazy from protlog.bias.reader import DEFAULT_BIAS, read_bias
+lazy from protlog.engine.database import Database
+lazy from protlog.engine.facts import load_background, load_facts
+lazy from protlog.engine.session import Session
+lazy from protlog.kb.files import writing
+lazy from protlog.learners.registry import is_over_pairs, make_learner
+lazy from protlog.learners.task import open_task
+lazy from protlog.report.refinements import root_refinements
 
 app = Typer(help="Write or check a bias: the tests that rules may use.", no_args_is_help=True)
 
@@ -26,12 +35,6 @@ def init(
     ] = None,
 ) -> None:
     """Write a first bias, guessed from the facts."""
-    from protlog.bias.proposal import proposed_bias
-    from protlog.engine.database import Database
-    from protlog.engine.facts import load_background, load_facts
-    from protlog.engine.session import Session
-    from protlog.kb.files import writing
-
     if output and output.is_file() and output.stat().st_size:
         raise InputError("this file exists, and may hold your work. Write to a new name.", output)
     kb = load_facts(fact_files)
@@ -56,12 +59,6 @@ def check(
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
     """Find a bias's faults, and list the tests that it allows."""
-    from protlog.bias.reader import read_bias
-    from protlog.engine.facts import load_facts
-    from protlog.learners.registry import is_over_pairs, make_learner
-    from protlog.learners.task import open_task
-    from protlog.report.refinements import root_refinements
-
     language = read_bias(bias)
     if is_over_pairs(language):
         learner: Any = make_learner(
@@ -102,6 +99,4 @@ def transfer() -> None:
 
 
 def _print_shipped(name: str) -> None:
-    from protlog.bias.reader import DEFAULT_BIAS
-
     print(DEFAULT_BIAS.with_stem(name).read_text(encoding="utf-8"), end="")

@@ -1,12 +1,11 @@
 """`protlog crossval`: how well a learner does on proteins that it has not seen."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
+lazy import pandas as pd
 
 from protlog.cli import options
 from protlog.cli.judging import (
@@ -21,13 +20,19 @@ from protlog.cli.judging import (
 )
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from protlog.bias.target import Target
-    from protlog.evaluation.crossval import CrossValidation
-    from protlog.learners.estimator import RuleClassifier
+lazy from protlog.bias.target import Target
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.evaluation.crossval import POOLED, CrossValidation
+lazy from protlog.evaluation.digits import coverage_tables, digit_folds
+lazy from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
+lazy from protlog.evaluation.genomes import file_members
+lazy from protlog.evaluation.given_folds import given_folds
+lazy from protlog.evaluation.groups import linked_groups, read_groups
+lazy from protlog.evaluation.measures import HEADLINE, table_text
+lazy from protlog.kb.contract import CLASS
+lazy from protlog.learners.estimator import RuleClassifier
+lazy from protlog.learners.registry import default_learner, make_learner
+lazy from protlog.report.sweep import plot_sweep
 
 _ABOUT_THE_TASK = ("exclude_classes", "require", "random_state", "trust", "time_limit")
 _WHERE_TAKEN = ("background", "engine", "threads")
@@ -88,16 +93,6 @@ def crossval(
 
     It learns from some labelled proteins, and is judged on the others, fold by fold.
     """
-    from protlog.engine.facts import load_facts
-    from protlog.evaluation.crossval import POOLED, CrossValidation
-    from protlog.evaluation.digits import coverage_tables, digit_folds
-    from protlog.evaluation.folds import PAPER_FOLDS, genome_folds, random_folds
-    from protlog.evaluation.genomes import file_members
-    from protlog.evaluation.given_folds import given_folds
-    from protlog.evaluation.groups import linked_groups, read_groups
-    from protlog.evaluation.measures import table_text
-    from protlog.learners.registry import default_learner, make_learner
-
     if folds and by_file:
         raise InputError("--by-file makes one fold of each file. Leave out --folds.")
     if by_digit and (folds or by_file):
@@ -172,16 +167,11 @@ def crossval(
             title = "the learner's own threshold" if name == "own" else f"confidence {name}"
             print(f"\nAt {title}\n{table.to_string(index=False, float_format='{:.2%}'.format)}")
     if plot and swept is not None:
-        from protlog.report.sweep import plot_sweep
-
         plot_sweep(swept[(swept["fold"] == POOLED) != by_file], plot)
 
 
 def _rival(name: str, chosen: dict[str, Any], goal: Target) -> RuleClassifier:
     """It gets the same target and the same search as the learner that it is compared with."""
-    from protlog.kb.contract import CLASS
-    from protlog.learners.registry import make_learner
-
     if (goal.predicate.arity, goal.key_position) != (2, 0):
         raise InputError(
             f"--against needs a target of a protein and its class, not {goal.predicate}. "
@@ -204,9 +194,6 @@ def _print_errors(result: CrossValidation, as_json: bool) -> None:
 
 
 def _print_tables(result: CrossValidation, per_class: bool, swept: pd.DataFrame | None) -> None:
-    from protlog.evaluation.crossval import POOLED
-    from protlog.evaluation.measures import HEADLINE, table_text
-
     columns = ["fold", "trained_on", "proteins", *HEADLINE, "AUPRC", "Fmax"]
     columns += ["accuracy"] if result.pooled.agreement else []
     tables = [str(result.pooled), str(result.ranking), table_text(result.folds()[columns])]

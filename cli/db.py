@@ -7,6 +7,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from protlog.kb.databases.catalogue import DATABASES, database_named
+lazy from protlog.kb.cache import cache_folder
+lazy from protlog.kb.databases import download, installed
+lazy from protlog.kb.databases.installed import Release, install, releases
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +28,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download databases from their publishers, and check them."""
-    from protlog.kb.databases import download
-
     for database in [database_named(name) for name in names or DATABASES]:
         release = download.fetch(database, mirror)
         log.info(f"Installed {release.name} {release.version}: {release.content}")
@@ -39,8 +40,6 @@ def add(
     version: Annotated[str | None, Option(help="The release. [default: the file's own]")] = None,
 ) -> None:
     """Install a database from a file that you have."""
-    from protlog.kb.databases.installed import install
-
     release = install(database_named(name), file, str(file.absolute()), version)
     log.info(f"Installed {release.name} {release.version}: {release.content}")
 
@@ -48,9 +47,6 @@ def add(
 @app.command("list")
 def list_() -> None:
     """Show what is installed, in which version and from where."""
-    from protlog.kb.cache import cache_folder
-    from protlog.kb.databases.installed import Release, releases
-
     installed = releases()
     log.info(f"The cache is {cache_folder()}")
     print(*Release._fields[:-1], sep="\t")
@@ -61,6 +57,4 @@ def list_() -> None:
 @app.command()
 def remove(name: Name) -> None:
     """Delete a database's current release."""
-    from protlog.kb.databases import installed
-
     installed.remove(database_named(name).name)

@@ -8,6 +8,15 @@ from typing import Annotated
 from typer import Option
 
 from protlog.kb.errors import InputError
+lazy from protlog.engine import bridge
+lazy from protlog.engine.rules import Annotator, predictions_frame
+lazy from protlog.evaluation.measures import evaluate
+lazy from protlog.kb import example
+lazy from protlog.kb.files import writing
+lazy from protlog.kb.store import KnowledgeBase
+lazy from protlog.learners.registry import learn_model
+lazy from protlog.learners.rules_file import rules_text
+lazy from protlog.report.predictions import write_predictions
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +33,6 @@ def demo(
 
     It learns rules from three, annotates the fourth and explains a call.
     """
-    from protlog.engine import bridge
-    from protlog.engine.rules import Annotator, predictions_frame
-    from protlog.evaluation.measures import evaluate
-    from protlog.kb import example
-    from protlog.kb.files import writing
-    from protlog.kb.store import KnowledgeBase
-    from protlog.learners.registry import learn_model
-    from protlog.learners.rules_file import rules_text
-    from protlog.report.predictions import write_predictions
-
     bridge.start()
     files = {
         name: output / f"{name}.pl" for name in (*example.TRAINING_GENOMES, example.TEST_GENOME)

@@ -7,6 +7,11 @@ from typer import Option
 
 from protlog.cli import options
 from protlog.kb.errors import InputError, did_you_mean
+lazy from protlog.kb.files import writing
+lazy from protlog.kb.terms import Compound, Term, plain_text
+lazy from protlog.report.rule_lists import RuleLists, read_rule_lists
+lazy from protlog.report.tree_outline import outlines
+lazy from protlog.report.tree_picture import draw_outlines
 
 _MOST_TREES = 100
 
@@ -28,11 +33,6 @@ def draw(
     ] = None,
 ) -> None:
     """Draw the trees of a rules file, even one that was edited."""
-    from protlog.kb.files import writing
-    from protlog.kb.terms import Compound, Term, plain_text
-    from protlog.report.rule_lists import RuleLists, read_rule_lists
-    from protlog.report.tree_outline import outlines
-
     options.refuse_overwriting(output, [rules])
     lists = read_rule_lists(rules, tree)
     families: dict[Term, str] = {
@@ -57,6 +57,4 @@ def draw(
         with writing(output) as out:
             print(*trees, sep="\n\n", file=out)
     else:
-        from protlog.report.tree_picture import draw_outlines
-
         draw_outlines(trees, output)

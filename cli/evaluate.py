@@ -11,6 +11,16 @@ from protlog.cli import options
 from protlog.cli.judging import AsJson, Beta, PerClass, check_plot
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
+lazy from protlog.bias.reader import read_bias
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.evaluation import measures
+lazy from protlog.evaluation.flat import Errors
+lazy from protlog.kb import contract
+lazy from protlog.kb.labels import class_labels, target_predicate
+lazy from protlog.kb.terms import plain_text
+lazy from protlog.learners.task import with_stated_classes
+lazy from protlog.report.predictions import read_predictions
+lazy from protlog.report.reliability import plot_reliability
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +60,6 @@ def evaluate(
     It gives hierarchical precision, recall and F-score (hP, hR and hF), and the share of proteins
     that have a call; for flat classes, also accuracy.
     """
-    from protlog.engine.facts import load_facts
-    from protlog.evaluation import measures
-    from protlog.evaluation.flat import Errors
-    from protlog.kb import contract
-    from protlog.kb.labels import class_labels, target_predicate
-    from protlog.kb.terms import plain_text
-    from protlog.report.predictions import read_predictions
-
     check_plot(plot)
     calls, kb = read_predictions(predictions), load_facts(options.only_facts(fact_files))
     truth = target_predicate(target) if target else contract.CLASS
@@ -65,9 +67,6 @@ def evaluate(
         background = background or list(filter(None, [_beside(bias, ".bg")]))
         log.info(f"note: the target is that of {bias}.")
     if bias or background:
-        from protlog.bias.reader import read_bias
-        from protlog.learners.task import with_stated_classes
-
         language = read_bias(bias) if bias else None
         kb = with_stated_classes(kb, language, background or [], target, trust, time_limit)
         truth = contract.CLASS
@@ -80,8 +79,6 @@ def evaluate(
         calls, kb, beta, truth, exclude=exclude_class or [], require=require or []
     )
     if plot:
-        from protlog.report.reliability import plot_reliability
-
         if not (result.trust and result.trust.bins):
             raise InputError("no call on a labelled protein has a confidence to plot.", predictions)
         plot_reliability(result.trust.bins, plot)

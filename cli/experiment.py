@@ -1,20 +1,27 @@
 """`protlog experiment`: the tables and plots of Azé et al. (2008), on any genomes."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
+lazy import pandas as pd
 
 from protlog.cli import options
 from protlog.cli.judging import AsJson, Plot, check_plot, quieten_fits, swept_thresholds
 from protlog.kb.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.evaluation.crossval import POOLED
+lazy from protlog.evaluation.descriptors import mapping_effect
+lazy from protlog.evaluation.example import write_example
+lazy from protlog.evaluation.experiment import compare, protein_sets, two_sides
+lazy from protlog.evaluation.genomes import file_members
+lazy from protlog.evaluation.measures import HEADLINE, table_text
+lazy from protlog.kb.labels import class_labels
+lazy from protlog.learners.methods import ORDERS
+lazy from protlog.learners.registry import make_learner
+lazy from protlog.report.sweep import plot_sweep
 
 
 def experiment(
@@ -41,18 +48,6 @@ def experiment(
 
     It repeats the study of Azé et al. (2008) on any genomes: in 3 folds, and from one to another.
     """
-    import pandas as pd
-
-    from protlog.engine.facts import load_facts
-    from protlog.evaluation.crossval import POOLED
-    from protlog.evaluation.descriptors import mapping_effect
-    from protlog.evaluation.example import write_example
-    from protlog.evaluation.experiment import compare, protein_sets, two_sides
-    from protlog.evaluation.genomes import file_members
-    from protlog.kb.labels import class_labels
-    from protlog.learners.methods import ORDERS
-    from protlog.learners.registry import make_learner
-
     check_plot(plot)
     if unmapped and not fact_files:
         raise InputError("--unmapped needs the same genomes' mapped facts too. Name them first.")
@@ -87,14 +82,10 @@ def experiment(
     else:
         _print_tables(tables["descriptors"], tables["results"])
     if plot:
-        from protlog.report.sweep import plot_sweep
-
         plot_sweep(tables["sweep"], plot)
 
 
 def _print_tables(descriptors: pd.DataFrame, results: pd.DataFrame) -> None:
-    from protlog.evaluation.measures import HEADLINE, table_text
-
     titles: dict[Any, str] = {
         "all": "All labelled proteins",
         "described": "Proteins with every kind of descriptor, as in the paper",

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+lazy from protlog.cli.shortcut import Settings, open_annotator
 
 
 class Format(StrEnum):
@@ -35,8 +36,6 @@ def explain(
     known: dict[str, Any],
 ) -> None:
     """Show why a protein has or lacks a call."""
-    from protlog.cli.shortcut import Settings, open_annotator
-
     settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     with open_annotator(rules, files, known, settings, only=protein) as annotator:
         explanation = annotator.explain(protein, class_, full)

@@ -14,6 +14,8 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from joblib import cpu_count
+
 from protlog.cli.shortcut import ABOUT_ONE_GENOME
 from protlog.engine.workers import open_workers
 from protlog.kb import contract
@@ -70,8 +72,6 @@ def write_facts(
     # A search or a scan takes all cores by itself.
     searches = recipe.hmm or (recipe.reference and not recipe.hits)
     if first[1:] and not searches and sum(map(_size, files)) >= _WORTH_WORKERS:
-        from joblib import cpu_count
-
         jobs = recipe.threads or cpu_count()
     del first
     as_text = not is_named_parquet(output)

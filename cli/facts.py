@@ -8,6 +8,11 @@ from typer import Argument, Option
 from protlog.cli.inputs import with_evidence_options
 from protlog.cli.options import refuse_overwriting
 from protlog.kb.errors import InputError
+lazy from protlog.cli.fact_tasks import write_facts
+lazy from protlog.cli.shortcut import ABOUT_ONE_GENOME
+lazy from protlog.kb.descriptors.recipe import Recipe
+lazy from protlog.kb.formats.proteins import format_of
+lazy from protlog.kb.provenance import remember
 
 
 @with_evidence_options
@@ -39,12 +44,6 @@ def facts(
     known: dict[str, Any],
 ) -> None:
     """Turn proteins into Prolog facts."""
-    from protlog.cli.fact_tasks import write_facts
-    from protlog.cli.shortcut import ABOUT_ONE_GENOME
-    from protlog.kb.descriptors.recipe import Recipe
-    from protlog.kb.formats.proteins import format_of
-    from protlog.kb.provenance import remember
-
     proteins = list(dict.fromkeys(proteins))
     given = {**{name: known[name] for name in ABOUT_ONE_GENOME}, "labels": labels, "genome": genome}
     about_one = [name for name, value in given.items() if value]

@@ -9,6 +9,12 @@ from typer import Option
 from protlog.cli import options
 from protlog.cli.judging import AsJson, check_plot
 from protlog.kb.errors import InputError
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.evaluation.measures import table_text
+lazy from protlog.learners.funat.estimator import FunatClassifier
+lazy from protlog.learners.funat.study import ACHIEVABLE, PAPER_FOLDS, RANDOM, Study
+lazy from protlog.learners.registry import make_learner
+lazy from protlog.report.coverage import plot_coverage
 
 _DESCRIPTORS_PLOTTED = 6
 
@@ -47,12 +53,6 @@ def funat(
     It repeats the study of Tetko et al. (2008) on any genomes. For a model that annotates,
     use `protlog learn --learner funat`.
     """
-    from protlog.engine.facts import load_facts
-    from protlog.evaluation.measures import table_text
-    from protlog.learners.funat.estimator import FunatClassifier
-    from protlog.learners.funat.study import ACHIEVABLE, PAPER_FOLDS, RANDOM, Study
-    from protlog.learners.registry import make_learner
-
     if folds and by_genome:
         raise InputError("--by-genome makes one fold of each genome. Leave out --folds.")
     check_plot(plot)
@@ -74,8 +74,6 @@ def funat(
         texts = (table_text(table) for table in tables if len(table))
         print(f"{study.proteins} proteins, {study.pairs} pairs", *texts, sep="\n\n")
     if plot:
-        from protlog.report.coverage import plot_coverage
-
         methods, bounds = study.curves(), [ACHIEVABLE, RANDOM]
         best = study.descriptors["descriptor"][:_DESCRIPTORS_PLOTTED]
         panels = {

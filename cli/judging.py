@@ -1,19 +1,16 @@
 """What the commands that judge learners share."""
 
-from __future__ import annotations
-
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
+lazy import pandas as pd
 
 from protlog.cli.options import require_folder
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from protlog.evaluation.crossval import CrossValidation
+lazy from protlog.evaluation.crossval import CrossValidation
+lazy from protlog.learners.methods import ORDERS
+lazy from protlog.report.figures import picture_format
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, not a table.")]
 PerClass = Annotated[bool, Option("--per-class", help="Add a table with a row for each class.")]
@@ -27,8 +24,6 @@ Plot = Annotated[
 def check_plot(path: Path | None) -> None:
     """Refuse a bad name before the work, not after it."""
     if path:
-        from protlog.report.figures import picture_format
-
         picture_format(path)
         require_folder(path)
 
@@ -44,6 +39,4 @@ def swept_thresholds(result: CrossValidation, learner: str) -> pd.DataFrame:
 
 def has_fixed_scores(learner: str) -> bool:
     """In a combined mode, the threshold decides whose scores count."""
-    from protlog.learners.methods import ORDERS
-
     return len(ORDERS.get(learner, ())) < 2

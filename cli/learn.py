@@ -9,6 +9,10 @@ from typer import Option
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.kb.files import writing
+lazy from protlog.learners.registry import default_learner, learn_model
+lazy from protlog.learners.rules_file import rules_text
 
 log = logging.getLogger(__name__)
 
@@ -40,11 +44,6 @@ def learn(
     ] = None,
 ) -> None:
     """Learn rules from labelled proteins."""
-    from protlog.engine.facts import load_facts
-    from protlog.kb.files import writing
-    from protlog.learners.registry import default_learner, learn_model
-    from protlog.learners.rules_file import rules_text
-
     options.refuse_overwriting(output, [*fact_files, bias, validation, *(background or [])])
     chosen: dict[str, Any] = {
         "bias": bias,

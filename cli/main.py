@@ -1,4 +1,4 @@
-"""The `protlog` command. Each command imports what it needs when run, so that help is instant."""
+"""The `protlog` command. The commands import lazily, so that help is instant."""
 
 import atexit
 import gc
@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -44,8 +45,6 @@ app = typer.Typer(
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"protlog {version('protlog')}")
         raise typer.Exit
 

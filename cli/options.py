@@ -12,6 +12,9 @@ from typer import Argument, Option
 from protlog.kb.errors import InputError
 from protlog.learners.registry import LEARNERS
 from protlog.learners.transfer import DEFAULT_MODEL
+lazy from protlog.engine.session import is_arff
+lazy from protlog.kb.files import is_parquet, opening
+lazy from protlog.kb.formats.proteins import format_of
 
 # Settings that name one thing, or several. A name that looks like a number stays text.
 _NAMING = ("target", "bias", "group", "groups")
@@ -24,17 +27,11 @@ def rules_path(name: str | Path) -> Path:
 
 
 def is_rules_file(path: Path) -> bool:
-    from protlog.kb.files import opening
-
     return "\nrules_format(" in f"\n{opening(path)}"
 
 
 def only_facts(paths: list[Path] | None) -> list[Path]:
     """Say what a file of another kind is, where Prolog would only find a syntax error."""
-    from protlog.engine.session import is_arff
-    from protlog.kb.files import is_parquet
-    from protlog.kb.formats.proteins import format_of
-
     for path in filterfalse(is_arff, filterfalse(is_parquet, paths or ())):
         kind = format_of(path)
         if kind == "facts" and is_rules_file(path):

@@ -15,6 +15,7 @@ from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.crashes import die_quietly_of
 from protlog.kb.errors import InputError
+lazy from protlog.engine.query import Console
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +36,6 @@ def query(
     time_limit: options.TimeLimit = DEFAULT_TIME_LIMIT,
 ) -> None:
     """Ask Prolog goals of rules and facts. Without --goal, open a prompt."""
-    from protlog.engine.query import Console
-
     if hasattr(signal, "SIGPIPE"):  # Prolog writes the answers, so `| head` must simply end it
         die_quietly_of(signal.SIGPIPE)
     with Console(files, trust, time_limit) as console:

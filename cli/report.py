@@ -8,6 +8,11 @@ from typer import Option
 
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
+lazy from protlog.cli.shortcut import Settings, open_annotator
+lazy from protlog.engine.survey import Survey
+lazy from protlog.kb.files import writing
+lazy from protlog.report.page import write_report
+lazy from protlog.report.views import Views, title_of
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +33,6 @@ def report(
     known: dict[str, Any],
 ) -> None:
     """Write every call and its proof as one HTML page."""
-    from protlog.cli.shortcut import Settings, open_annotator
-    from protlog.engine.survey import Survey
-    from protlog.kb.files import writing
-    from protlog.report.page import write_report
-    from protlog.report.views import Views, title_of
-
     settings = Settings(threshold, any_evidence, trust, time_limit, precision)
     with (
         open_annotator(rules, files, known, settings, output=output) as annotator,

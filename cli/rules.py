@@ -1,21 +1,26 @@
 """`protlog rules`: the rules of one family, or of one set of proteins."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from protlog.cli import options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError, did_you_mean
-
-if TYPE_CHECKING:
-    from protlog.kb.store import KnowledgeBase
-    from protlog.kb.terms import Term
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.engine.rules import Annotator, named
+lazy from protlog.evaluation.measures import class_names
+lazy from protlog.kb.descriptors.identifiers import IdIndex
+lazy from protlog.kb.formats.table import PROTEIN_HEADINGS, find_header, read_rows
+lazy from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.terms import Term, Var, compound, plain_text
+lazy from protlog.learners.clauses import clause_text
+lazy from protlog.learners.rules_file import rule_names
+lazy from protlog.learners.spearmint.proposing import family_rules, set_rules
+lazy from protlog.report.rule_selection import classes_given, rules_of_family, rules_of_proteins
 
 log = logging.getLogger(__name__)
 
@@ -50,10 +55,6 @@ def rules(
 
     Given facts and no rules file, it learns such rules with Spearmint.
     """
-    from protlog.engine.facts import load_facts
-    from protlog.kb.store import KnowledgeBase
-    from protlog.report.rule_selection import classes_given
-
     if bool(family) == bool(protein or proteins):
         raise InputError("give either --family, or a set with --protein or --proteins.")
     model = files[0] if options.is_rules_file(files[0]) else None
@@ -80,11 +81,6 @@ def rules(
 
 
 def _chosen(kb: KnowledgeBase, given: list[str], table: Path | None) -> list[Term]:
-    from protlog.engine.rules import named
-    from protlog.kb.descriptors.identifiers import IdIndex
-    from protlog.kb.formats.table import PROTEIN_HEADINGS, find_header, read_rows
-    from protlog.kb.terms import plain_text
-
     terms = {plain_text(each): each for each in kb.examples}
     if not terms:
         raise InputError("there are no protein/1 facts here. Give files from `protlog facts`.")
@@ -107,10 +103,6 @@ def _chosen(kb: KnowledgeBase, given: list[str], table: Path | None) -> list[Ter
 def _stored(
     model: Path, kb: KnowledgeBase, family: str | None, chosen: list[Term], running: dict[str, Any]
 ) -> Iterator[tuple[Term, str]]:
-    from protlog.engine.rules import Annotator
-    from protlog.kb.terms import Var, compound, plain_text
-    from protlog.report.rule_selection import rules_of_family, rules_of_proteins
-
     with Annotator(model, kb.select(chosen), any_evidence=bool(family), **running) as annotator:
         found = (
             rules_of_family(annotator, family) if family else rules_of_proteins(annotator, chosen)
@@ -124,11 +116,6 @@ def _stored(
 def _proposed(
     kb: KnowledgeBase, family: str | None, chosen: list[Term], settings: dict[str, Any]
 ) -> Iterator[tuple[Term, str]]:
-    from protlog.evaluation.measures import class_names
-    from protlog.learners.clauses import clause_text
-    from protlog.learners.rules_file import rule_names
-    from protlog.learners.spearmint.proposing import family_rules, set_rules
-
     found = family_rules(kb, family, **settings) if family else set_rules(kb, chosen, **settings)
     names = class_names(kb)
     for rule, name in zip(found, rule_names(), strict=False):

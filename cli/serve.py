@@ -6,17 +6,22 @@ import os
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.report.exports.settings import ExportSettings
-
-if TYPE_CHECKING:
-    from protlog.cli.shortcut import Settings
-    from protlog.engine.rules import Annotator
+lazy from protlog.cli.shortcut import ABOUT_ONE_GENOME, Settings, is_genome, open_annotator
+lazy from protlog.engine.rules import Annotator
+lazy from protlog.engine.survey import Survey
+lazy from protlog.kb.errors import InputError
+lazy from protlog.report.exports.export import genome_format, open_review
+lazy from protlog.report.server import app
+lazy from protlog.report.server.access import Access
+lazy from protlog.report.server.desk import Desk
+lazy from protlog.report.views import Views, title_of
 
 log = logging.getLogger(__name__)
 
@@ -55,15 +60,6 @@ def serve(
     known: dict[str, Any],
 ) -> None:
     """Review the calls in a browser."""
-    from protlog.cli.shortcut import ABOUT_ONE_GENOME, Settings, is_genome, open_annotator
-    from protlog.engine.survey import Survey
-    from protlog.kb.errors import InputError
-    from protlog.report.exports.export import genome_format, open_review
-    from protlog.report.server import app
-    from protlog.report.server.access import Access
-    from protlog.report.server.desk import Desk
-    from protlog.report.views import Views, title_of
-
     genomes = [into] if into else [*files, known["genes"]]
     genome = next((each for each in genomes if each and genome_format(each)), None)
     if into and not genome:
@@ -100,12 +96,10 @@ def _beside(path: Path) -> Path:
 def open_pasted(
     rules: Path,
     known: dict[str, Any],
-    settings: "Settings",
+    settings: Settings,
     fasta: Path,
     interpro: Path | None,
     any_evidence: bool,
-) -> AbstractContextManager["Annotator"]:
-    from protlog.cli.shortcut import open_annotator
-
+) -> AbstractContextManager[Annotator]:
     lenient = settings._replace(any_evidence=any_evidence)
     return open_annotator(rules, [fasta], known | {"interpro": interpro}, lenient)

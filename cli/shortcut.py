@@ -12,6 +12,10 @@ from protlog.engine.rules import Annotator, RulesText
 from protlog.kb.errors import InputError
 from protlog.kb.files import read_text, temporary_folder
 from protlog.kb.formats.proteins import format_of
+lazy from protlog.engine.facts import load_facts
+lazy from protlog.kb.descriptors.genome import genome_names
+lazy from protlog.kb.descriptors.recipe import Recipe
+lazy from protlog.kb.store import KnowledgeBase
 
 _FACT_SUFFIXES = {".pl", ".kb", ".arff", ".parquet"}
 _GENOME_SUFFIXES = set(".faa .fa .fasta .pep .gb .gbk .gbff .embl .gff .gff3".split())
@@ -90,8 +94,6 @@ def annotator_of(
 
 
 def _save_facts(annotator: Annotator, fact_files: list[Path], path: Path) -> None:
-    from protlog.engine.facts import load_facts
-
     kb = load_facts(fact_files)
     if annotator.pair_evidence and annotator.pair_facts is not None:
         for stale in annotator.pair_evidence.predicates:
@@ -130,10 +132,6 @@ def _make_facts(
     alone: bool,
 ) -> None:
     """Unless the genomes are `alone`, fact files may hold the evidence that they lack."""
-    from protlog.kb.descriptors.genome import genome_names
-    from protlog.kb.descriptors.recipe import Recipe
-    from protlog.kb.store import KnowledgeBase
-
     # With no proteins to judge, this checks the rules and settings before any slow step.
     lenient = settings._replace(any_evidence=True)
     text = RulesText(without_prototypes(read_text(rules)), str(rules))

@@ -21,7 +21,7 @@ class Bindings:
         self._by_example: dict[tuple[Var, ...], Lookup] = {}
 
     @classmethod
-    def of_examples(cls, keys: Codes) -> "Bindings":
+    def of_examples(cls, keys: Codes) -> Bindings:
         return cls((KEY,), keys.reshape(-1, 1).copy())
 
     def columns(self, wanted: Sequence[Var]) -> Codes:
@@ -30,7 +30,7 @@ class Bindings:
     def column(self, variable: Var) -> Codes:
         return self.table[:, self.variables.index(variable)]
 
-    def joined(self, other: "Bindings", added: tuple[Var, ...], most_cells: int) -> "Bindings":
+    def joined(self, other: Bindings, added: tuple[Var, ...], most_cells: int) -> Bindings:
         """Pair each solution with the values that `other` gives some variables in its example."""
         if added not in other._by_example:
             table = other.columns((other.variables[0], *added))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numba import njit
@@ -17,7 +16,7 @@ from protlog.engine.templates import Template
 from protlog.kb.symbols import Codes, order_key
 from protlog.kb.terms import Compound, substitute
 
-Indices: TypeAlias = NDArray[np.int32]
+type Indices = NDArray[np.int32]
 
 _FEW = 4  # candidates, of which one is too much of the table to be worth copying
 _NO_SLOT = ({0: 0},)  # the order for a column that a candidate does not use

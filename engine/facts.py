@@ -12,6 +12,7 @@ from protlog.kb.formats.arff import read_arff
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, Var
+lazy from protlog.kb.formats.parquet import read_tables
 
 QUOTED_CLAUSE = Predicate("quoted_clause", 3)
 """The file, line and text of each clause that stood among the facts of a `.kb` file."""
@@ -66,11 +67,8 @@ class Importer:
 def load_facts(paths: FilePath | Iterable[FilePath]) -> KnowledgeBase:
     """Read fact files, Parquet tables or Clus's ARFF files into one knowledge base."""
     kb, paths = KnowledgeBase(), distinct_tables(as_paths(paths))
-    if paths and all(map(is_parquet, paths)):
-        from protlog.kb.formats.parquet import read_tables
-
-        if (tables := read_tables(paths)) is not None:
-            return tables
+    if paths and all(map(is_parquet, paths)) and (tables := read_tables(paths)) is not None:
+        return tables
     for path in filter(is_arff, paths):  # which need not go through Prolog
         table = read_arff(path)
         ours = kb.symbols.encode(table.symbols.terms)

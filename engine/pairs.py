@@ -4,26 +4,26 @@ Such a model states `pair_evidence(Method, Digest, Predicates)`. The method is a
 the group `protlog.pair_evidence`, and its facts are made whenever the model meets proteins.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+lazy from importlib.metadata import entry_points
 
 from protlog.engine.session import Session
 from protlog.kb.errors import InputError
+from protlog.kb.search.engines import Engine
 from protlog.kb.terms import Predicate, Term, Var, compound, plain_text
-
-if TYPE_CHECKING:
-    from protlog.kb.search.engines import Engine
-    from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.store import KnowledgeBase
 
 COMPARED = Predicate("compared", 2)
 """Says that the facts hold a protein's pair evidence for the model with some digest."""
 
 
 _PROTOTYPE = re.compile(r"^(prototype\w*\().*\)\.(?=\n\1)", re.MULTILINE)
+
+
+type _Store = KnowledgeBase | None  # a dataclass would import what its own annotation names
 
 
 def without_prototypes(rules: str) -> str:
@@ -58,7 +58,7 @@ class Inputs:
     predicates: tuple[Predicate, ...]
     """Those whose facts the model reads."""
     _session: Session
-    _store: KnowledgeBase | None
+    _store: _Store
 
     def facts(self, name: str, arity: int) -> list[tuple[Any, ...]]:
         """The arguments of each fact, whether of the model's data section or of the proteins."""
@@ -96,8 +96,6 @@ class PairEvidence(NamedTuple):
 
         The `others` came with the examples, and need no evidence.
         """
-        from importlib.metadata import entry_points
-
         methods = entry_points(group="protlog.pair_evidence")
         if self.method not in methods.names:
             raise InputError(f"these rules need the method {self.method}. Upgrade protlog.")

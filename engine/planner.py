@@ -1,10 +1,8 @@
 """From the literals of a conjunction to the steps of a plan."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from protlog.engine.aggregates import inner_literals
 from protlog.engine.lookups import Lookup
@@ -14,9 +12,7 @@ from protlog.engine.templates import Choices, Slot
 from protlog.engine.views import EQUALITIES
 from protlog.kb.errors import InputError
 from protlog.kb.terms import Compound, Term, Var, substitute, variables
-
-if TYPE_CHECKING:
-    from protlog.engine.database import Database
+lazy from protlog.engine.database import Database
 
 _ORDERS = {
     "<": LESS,

@@ -1,9 +1,9 @@
 """Asking Prolog goals of rules, facts and background files loaded together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from protlog.engine import bridge
 from protlog.engine.evidence import OPTIONAL_PARTS
@@ -14,9 +14,6 @@ from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath
 from protlog.kb.terms import String, Term, Var, compound
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Console(Session):
@@ -39,8 +36,6 @@ class Console(Session):
 
     def query(self, goal: str) -> pd.DataFrame:
         """A column for each named variable of the goal, and a row for each answer."""
-        import pandas as pd
-
         names, *rows = self._ask("answer_table", goal)
         return pd.DataFrame(rows, columns=list(names))
 

@@ -1,7 +1,7 @@
 """Hashing the rows of integer tables."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -10,10 +10,8 @@ from protlog.kb.symbols import Codes
 
 _FIRST_SIZE = 4096
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that allocates nothing. Counting references would make it 5x slower."""
     options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, njit(forceinline=True, **options)(function))

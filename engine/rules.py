@@ -1,12 +1,12 @@
 """A rules file running on facts in SWI-Prolog: its calls, its scores and its proofs."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
+
+lazy import pandas as pd
 
 from protlog.engine import bridge
 from protlog.engine.evidence import OPTIONAL_PARTS, check_evidence, read_by_pair_method
@@ -17,11 +17,7 @@ from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, read_text
 from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.store import KnowledgeBase
 
 RULES_FORMAT = 2
 COLUMNS = ("protein", "class", "name", "confidence", "rule", "note")
@@ -237,8 +233,6 @@ class Annotator:
 
 
 def predictions_frame(rows: Sequence[Prediction]) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype({"confidence": float})
 
 

@@ -4,7 +4,7 @@ A plan's program is an array of its registers and then its steps, which refer to
 their place in the array. The search of one example needs memory only for its distinct results.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import njit, types
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from protlog.engine.lookups import MASK, ROWS, STARTS, mixed
 from protlog.kb.symbols import Codes
 
-Longs: TypeAlias = NDArray[np.int64]
+type Longs = NDArray[np.int64]
 
 WIDTH, FIRST_STEP, EXAMPLE = range(3)
 """A program's start. The registers from EXAMPLE on take each row of the bindings in turn."""

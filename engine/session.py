@@ -1,13 +1,11 @@
 """A set of files loaded together in SWI-Prolog, apart from all others."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from protlog.engine import bridge
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
@@ -15,9 +13,9 @@ from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, as_paths, copy_text, is_parquet, temporary_folder
 from protlog.kb.terms import Compound, Predicate, Term
-
-if TYPE_CHECKING:
-    from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.formats.arff import read_arff
+lazy from protlog.kb.formats.parquet import parquet_text
+lazy from protlog.kb.store import KnowledgeBase
 
 FileKind = Literal["facts", "lists", "program", "either"]
 Place = tuple[str | None, int | None, int | None]
@@ -88,14 +86,10 @@ class Session:
     def load_files(self, paths: FilePath | Iterable[FilePath], kind: FileKind) -> None:
         for path in distinct_tables(as_paths(paths)):
             if kind != "program" and is_arff(path):
-                from protlog.kb.formats.arff import read_arff
-
                 table = read_arff(path)
                 blocks = (block for each in table.relations for block in table.clauses(each))
                 self.load_text(blocks, str(path), "facts")
             elif kind != "program" and is_parquet(path):
-                from protlog.kb.formats.parquet import parquet_text
-
                 self.load_text(parquet_text(path), str(path), "facts")
             else:
                 with source_file() as source:

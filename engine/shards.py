@@ -4,8 +4,6 @@ A shard is a run of consecutive proteins with their own facts, as Prolog lists i
 that rules read of no protein in particular, such as an ontology, go with every shard.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -15,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 from numpy.typing import NDArray
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
+lazy import pyarrow.csv
 
 from protlog.engine import bridge
 from protlog.engine.canonical import unescape

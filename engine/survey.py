@@ -1,7 +1,5 @@
 """What reports and exports ask of an annotator, in bulk and with every id as text."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -16,6 +16,10 @@ from pathlib import Path
 from threading import RLock, Thread
 from typing import Any, NamedTuple
 
+lazy from joblib import Parallel
+lazy from joblib.externals.loky import ProcessPoolExecutor
+lazy from tqdm import tqdm
+
 from protlog.kb.cache import cache_folder, scratch_folder, store
 from protlog.kb.errors import InputError
 from protlog.kb.files import LENT_FOLDERS, temporary_folder
@@ -41,8 +45,6 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
     elif jobs == 1:
         yield Workers(lambda task: task, lambda: 0)
     else:
-        from joblib.externals.loky import ProcessPoolExecutor
-
         with ExitStack() as folders:  # a worker that is killed cannot remove its own files
             folder = folders.enter_context(temporary_folder())
             lent: dict[Path | None, Path] = {}
@@ -63,8 +65,6 @@ def open_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
 
 def in_processes(count: int | None, calls: Iterable[Any]) -> list[Any]:
     """The results of joblib's `delayed` calls, from workers that end with this process."""
-    from joblib import Parallel
-
     try:
         # Mapped files would reach the workers read-only, for which Numba would compile anew.
         return list(Parallel(count, max_nbytes=None, initializer=follow_parent)(calls))
@@ -88,7 +88,6 @@ def _holding_ctrl_c() -> Iterator[None]:
 
 def follow_parent(lent: dict[Path | None, Path] | None = None) -> None:
     """Ctrl-C reaches every process of a terminal, and the parent answers for them all."""
-    from tqdm import tqdm
 
     def end_with(parent: int) -> None:
         while os.getppid() == parent:

@@ -1,12 +1,12 @@
 """Curated annotations that confident rules contradict, or that look forgotten."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, Self
+
+lazy from sklearn.base import clone
 
 from protlog.engine.rules import Annotator, Explanation
 from protlog.evaluation.rivals import Rivals, most_specific
@@ -17,6 +17,9 @@ from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.labels import Labels, class_labels
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text
+lazy from protlog.evaluation.crossval import without_labels
+lazy from protlog.evaluation.folds import random_folds
+lazy from protlog.evaluation.groups import linked_groups
 
 FOLDS = 5
 LIMIT = 100
@@ -76,12 +79,6 @@ def audit(
     together. A call is confident if it reaches the learner's threshold.
     """
     # Imported here so that auditing by a rules file is spared scikit-learn's start-up.
-    from sklearn.base import clone
-
-    from protlog.evaluation.crossval import without_labels
-    from protlog.evaluation.folds import random_folds
-    from protlog.evaluation.groups import linked_groups
-
     with learner.task(kb) as task:
         labels, target = task.labels, task.bias.target.predicate
     auditor = _Auditor(kb, labels, limit)

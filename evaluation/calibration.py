@@ -25,7 +25,7 @@ class Curve(NamedTuple):
     called: NDArray[Any]
 
     @classmethod
-    def of(cls, confidences: Shares, true: NDArray[np.bool_]) -> "Curve":
+    def of(cls, confidences: Shares, true: NDArray[np.bool_]) -> Curve:
         levels, level_of = np.unique(-confidences, return_inverse=True)
         return cls(-levels, np.bincount(level_of, true).cumsum(), np.bincount(level_of).cumsum())
 

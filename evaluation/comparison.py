@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.terms import Term

@@ -1,8 +1,8 @@
 """Accuracy against coverage: how right the annotations are that a method is surest of."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+lazy import pandas as pd
 
 
 def coverage_curve(scores: ArrayLike, accuracies: ArrayLike) -> NDArray[np.float64]:

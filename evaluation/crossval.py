@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
-import pandas as pd
-from sklearn.base import clone
+lazy import pandas as pd
+lazy from sklearn.base import clone
 
 from protlog.evaluation.comparison import compare
 from protlog.evaluation.flat import Errors

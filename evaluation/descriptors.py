@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.kb import contract
 from protlog.kb.errors import InputError

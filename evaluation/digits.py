@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.evaluation.crossval import POOLED, CrossValidation
 from protlog.evaluation.folds import Fold

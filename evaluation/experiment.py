@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.evaluation.crossval import CrossValidation, Estimator
 from protlog.evaluation.descriptors import DESCRIPTORS

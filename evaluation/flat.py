@@ -1,7 +1,5 @@
 """Measures for one answer to an example: accuracy for a class, and errors for a number."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.kb.errors import InputError
 from protlog.kb.symbols import order_key

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Hashable, Iterable
 from unicodedata import normalize
 
-from scipy.cluster.hierarchy import DisjointSet
+lazy from scipy.cluster.hierarchy import DisjointSet
 
 from protlog.kb.contract import SEQUENCE
 from protlog.kb.descriptors.identifiers import IdIndex

@@ -1,7 +1,5 @@
 """Hierarchical precision, recall and F-score, and prediction rate (Azé et al. 2008)."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections import Counter
@@ -9,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.evaluation.flat import Agreement
 from protlog.evaluation.trust import Trust

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from protlog.kb.hierarchy import Hierarchy
 from protlog.kb.terms import Term
@@ -51,7 +51,7 @@ def ranking_scores(
     known = {*hierarchy.classes, *scores["class"].unique()}.union(*closed) - GO_ROOTS
     examples, classes = (pd.Index(list(each), tupleize_cols=False) for each in (true, known))
 
-    def table(rows: NDArray[np.intp], names: "pd.Series[str]", values: ArrayLike) -> csr_array:
+    def table(rows: NDArray[np.intp], names: pd.Series[str], values: ArrayLike) -> csr_array:
         columns = classes.get_indexer(pd.Index(names))
         kept = (rows >= 0) & (columns >= 0)
         entries = np.asarray(values, dtype=float)[kept], (rows[kept], columns[kept])

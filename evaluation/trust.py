@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.evaluation.calibration import Bin, calibration_error, reliability
 from protlog.kb.hierarchy import Hierarchy
@@ -26,7 +26,7 @@ class Trust:
         true: Mapping[Any, Iterable[Term]],
         labelled: set[str],
         hierarchy: Hierarchy,
-    ) -> "Trust":
+    ) -> Trust:
         """`true` has the proteins to judge, and `labelled` all that have any class. All is text."""
         stated = predictions.get("confidence", pd.Series(np.nan, predictions.index))
         confidences = pd.to_numeric(stated.astype(str).str.replace(",", "."), errors="coerce")

@@ -6,15 +6,15 @@ watcher is this file run as a script. It starts with every command, so it import
 
 import os
 import sys
+lazy import atexit
+lazy import faulthandler
+lazy import signal
+lazy from contextlib import suppress
 
 _pipes: list[int] = []
 
 
 def watch() -> None:
-    import atexit
-    import faulthandler
-    import signal
-
     theirs, ours = os.pipe()
     # A fork would be slower: each page of our memory would be copied at its next use.
     watcher = os.posix_spawn(
@@ -33,9 +33,6 @@ def watch() -> None:
 
 def die_quietly_of(number: int) -> None:
     """Let a signal end this process at once, with no message."""
-    import faulthandler
-    import signal
-
     signal.signal(number, signal.SIG_DFL)
     for pipe in _pipes:
         faulthandler.register(number, pipe, chain=True)  # a dump without a fault's heading
@@ -43,8 +40,6 @@ def die_quietly_of(number: int) -> None:
 
 def remove_after_a_crash(folder: str) -> None:
     """For a folder whose name nothing else will ever have."""
-    from contextlib import suppress
-
     for pipe in _pipes:
         with suppress(BrokenPipeError):
             os.write(pipe, b"\0%s\0" % os.fsencode(folder))

@@ -20,7 +20,7 @@ class InputError(ValueError):
 
     def at(
         self, file: str | PathLike[str] | None, line: int | None = None, column: int | None = None
-    ) -> "InputError":
+    ) -> InputError:
         """This error at a place, unless it has one already."""
         return self if self.file else InputError(str(self), file, line, column)
 

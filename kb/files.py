@@ -12,16 +12,16 @@ from contextlib import contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, BinaryIO, TextIO, TypeAlias, cast
+from typing import Any, BinaryIO, TextIO, cast
 
-from charset_normalizer import CharsetMatch, from_bytes
 from xopen import xopen
+lazy from charset_normalizer import CharsetMatch, from_bytes
 
 from protlog.kb import limits
 from protlog.kb.crashes import remove_after_a_crash
 from protlog.kb.errors import InputError
 
-FilePath: TypeAlias = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 
 LENT_FOLDERS: dict[Path | None, Path] = {}
 """In a worker, which may be killed: its parent's temporary folder within each usual place."""

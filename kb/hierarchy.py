@@ -1,17 +1,12 @@
 """Class hierarchies: trees, or graphs in which a class has several parents."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING
 
 from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.terms import Term, plain_text
-
-if TYPE_CHECKING:
-    from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.store import KnowledgeBase
 
 
 class Hierarchy:

@@ -4,12 +4,12 @@ import logging
 import sys
 from typing import NoReturn
 
-from tqdm import tqdm
+lazy from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
 
-def progress(unit: str, total: int | None = None) -> "tqdm[NoReturn]":
+def progress(unit: str, total: int | None = None) -> tqdm[NoReturn]:
     """A bar on standard error, shown whenever log messages are. A log file gets few updates."""
     return tqdm(
         total=total,

@@ -1,21 +1,17 @@
 """Lists that wait on disk."""
 
-from __future__ import annotations
-
 import io
 import os
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from tempfile import SpooledTemporaryFile
-from typing import IO, Generic, TypeVar
+from typing import IO
 
 from protlog.kb.cache import cache_folder
 from protlog.kb.files import naming_if_full
 
 _HELD_BYTES = 2**24
-
-Item = TypeVar("Item")
 
 
 @contextmanager
@@ -32,7 +28,7 @@ def open_shelf() -> Iterator[IO[bytes]]:
             shelf.close()
 
 
-class Pile(Generic[Item]):
+class Pile[Item]:
     """A list whose items are read back one at a time."""
 
     def __init__(self, shelf: IO[bytes]) -> None:

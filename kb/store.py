@@ -1,20 +1,17 @@
 """The knowledge base: facts held as integer-coded columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import numpy as np
+lazy import pandas as pd
 
 from protlog.kb import contract
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, is_named_parquet, writing
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, atom_text
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from protlog.kb.formats.parquet import write_tables
 
 _FACTS_PER_BLOCK = 100_000
 
@@ -81,8 +78,6 @@ class KnowledgeBase:
 
     def frame(self, name: str, arity: int | None = None) -> pd.DataFrame:
         """The facts of a predicate. `arity` is needed only where two predicates share the name."""
-        import pandas as pd
-
         known = {*self.relations, *contract.ARGUMENTS}
         matches = [each for each in known if each.name == name and arity in (None, each.arity)]
         if len(matches) != 1:
@@ -146,8 +141,6 @@ class KnowledgeBase:
 def write_parts(parts: Iterable[KnowledgeBase], path: FilePath | None) -> None:
     """Save several knowledge bases as one, holding only one at a time."""
     if path and is_named_parquet(path):
-        from protlog.kb.formats.parquet import write_tables
-
         write_tables(parts, path)
         return
     with writing(path) as out:

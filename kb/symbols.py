@@ -3,14 +3,13 @@
 import math
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protlog.kb.terms import Term, term_text
 
-Codes: TypeAlias = NDArray[np.int32]
+type Codes = NDArray[np.int32]
 
 _LARGEST_EXACT_INTEGER = 2**53
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple
 
 
 class Predicate(NamedTuple):
@@ -19,7 +19,7 @@ class Predicate(NamedTuple):
     def __str__(self) -> str:
         return f"{atom_text(self.name)}/{self.arity}"
 
-    def as_term(self) -> "Compound":
+    def as_term(self) -> Compound:
         return Compound("/", (self.name, self.arity))
 
 
@@ -31,17 +31,17 @@ class Var:
 
     __slots__ = ("name",)
     __match_args__ = ("name",)
-    _named: ClassVar[dict[str, "Var"]] = {}
+    _named: ClassVar[dict[str, Var]] = {}
     name: str
 
-    def __new__(cls, name: str) -> "Var":
+    def __new__(cls, name: str) -> Var:
         if name not in cls._named:
             variable = super().__new__(cls)
             variable.name = name
             cls._named.setdefault(name, variable)
         return cls._named[name]
 
-    def __reduce__(self) -> tuple[type["Var"], tuple[str]]:
+    def __reduce__(self) -> tuple[type[Var], tuple[str]]:
         return Var, (self.name,)
 
     def __repr__(self) -> str:
@@ -58,7 +58,7 @@ class String:
 @dataclass(frozen=True, slots=True, eq=False)
 class Compound:
     name: str
-    args: tuple["Term", ...]
+    args: tuple[Term, ...]
 
     @property
     def predicate(self) -> Predicate:
@@ -77,8 +77,8 @@ class Compound:
         return term_text(self)
 
 
-Number: TypeAlias = int | float | Fraction
-Term: TypeAlias = str | Number | Var | String | Compound | tuple["Term", ...]
+type Number = int | float | Fraction
+type Term = str | Number | Var | String | Compound | tuple["Term", ...]
 
 COMPARISONS = ("<", "=<", ">", ">=", "=:=", "=\\=")
 _INFIX = frozenset((*COMPARISONS, "=", "\\=", "==", "\\==", "is", "+", "-", "*", "/"))

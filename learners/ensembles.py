@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from joblib import delayed, effective_n_jobs
+lazy from joblib import delayed, effective_n_jobs
 
 from protlog.engine.workers import in_processes
 from protlog.learners.attributes.features import Features, Tests

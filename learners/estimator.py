@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.utils.validation import check_is_fitted
 
 from protlog.bias.reader import read_bias
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
@@ -30,6 +30,7 @@ from protlog.learners.model import Model
 from protlog.learners.rules_file import rule_names, rules_text
 from protlog.learners.stated import plain_value, stated_classes
 from protlog.learners.task import Task
+lazy from protlog.learners.regression import value_table
 
 
 class _Confidences(pd.DataFrame):
@@ -234,7 +235,7 @@ class TildeClassifier(RuleClassifier):
     ) -> None:
         store_parameters(self, locals())
 
-    def predict(self, X: KnowledgeBase) -> "pd.Series[Any]":
+    def predict(self, X: KnowledgeBase) -> pd.Series[Any]:
         """The most specific class called for each example, or "" where there is no call."""
         with self._annotator(X) as annotator:
             called = {row.protein: row.class_ for row in annotator.rows()}
@@ -270,8 +271,6 @@ class TildeRegressor(RegressorMixin, TildeClassifier):  # type: ignore[misc]
 
     def predict(self, X: KnowledgeBase) -> Any:
         """The mean of each example's leaf: a series, or a frame if there are several values."""
-        from protlog.learners.regression import value_table
-
         with self._annotator(X) as annotator:
             means = {score.example: frozenset({score.class_}) for score in annotator.scores()}
         return pd.DataFrame(value_table(means), _index(list(means))).squeeze(axis="columns")
@@ -327,5 +326,5 @@ def stated_pairs(kb: KnowledgeBase, y: Any) -> list[tuple[Term, Term]] | None:
     return [(example, name) for example, names in classes for name in names]
 
 
-def _index(examples: list[Term]) -> "pd.Index[Any]":
+def _index(examples: list[Term]) -> pd.Index[Any]:
     return pd.Index(examples, name="protein", tupleize_cols=False)

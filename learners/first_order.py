@@ -5,8 +5,6 @@ covers depends only on the groups that it mentions, so it is computed once and t
 node below until one of those groups changes. The root's templates are computed once for all trees.
 """
 
-from __future__ import annotations
-
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.bindings import Bindings
 from protlog.engine.coverage import Indices
@@ -21,7 +21,7 @@ from protlog.learners.attributes.table import Table
 from protlog.learners.attributes.trees import Tree, route
 from protlog.learners.rule import Rule
 from protlog.learners.task import Task
-from protlog.learners.tree.grower import Node, Path, Test, grow, leaves
+from protlog.learners.tree.grower import Node, Path, grow, leaves
 from protlog.learners.tree.shares import Leaves, leaf_counts
 from protlog.learners.tree.targets import Targets
 from protlog.learners.tree.variance import Floats, Variance, least_score
@@ -167,7 +167,7 @@ def tuning_options(f_test: float | None, smoothing: float | None) -> list[Tuned]
     return [Tuned(level, extra) for level in levels for extra in smoothings]
 
 
-def _best(
+def _best[Test](
     options: list[Tuned],
     nodes: list[Node[Test]],
     reach: Callable[[list[Node[Test]]], Leaves],

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import issparse
-from sklearn.utils.validation import check_is_fitted
+lazy import pandas as pd
+lazy from scipy.sparse import issparse
+lazy from sklearn.utils.validation import check_is_fitted
 
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.engine.rules import Annotator, RulesText

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 
 def incidence(sets: Sequence[Collection[Hashable]], names: Iterable[Hashable]) -> csr_array:

@@ -1,11 +1,8 @@
 """Learning a model by name. The command line and the estimators both come through here."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +18,8 @@ from protlog.learners import tilde
 from protlog.learners.context import Context, context_of
 from protlog.learners.model import Model, Part, RuleList, Shares
 from protlog.learners.task import Task, open_task, require_two_classes
-
-if TYPE_CHECKING:
-    from protlog.learners.attributes.table import Table
+lazy from protlog.learners import ensembles, hmc
+lazy from protlog.learners.attributes.table import Table, table_of_facts
 
 PAPER_THRESHOLD = 0.75
 DEPTH_WEIGHT = 0.75
@@ -144,8 +140,6 @@ def learn(
             named = ("tilde_mode", "ftest") if task.bias.is_regression else ("heuristic", "pruning")
             learned.settings |= {each: getattr(settings, each) for each in named}
         else:
-            from protlog.learners.attributes.table import table_of_facts
-
             keys, first_order = list(task.labels), options.learner == "hmc" and options.bias
             source = task if first_order else table_of_facts(kb, keys)
             held_out = [index for index, key in enumerate(keys) if key in validation]
@@ -185,8 +179,6 @@ def _add_hmc(
     held_out: Sequence[int],
 ) -> None:
     # Imported here because SciPy's start-up would slow every TILDE run.
-    from protlog.learners import ensembles, hmc
-
     if len(held_out) == len(labels):
         raise InputError("every example is in the validation set. Leave some to learn from.")
     if not isinstance(source, Task) and not source.attributes and not source.nominal:

@@ -1,19 +1,17 @@
 """What learning gives: the rules of one learner or two, and all that a rules file needs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from protlog.kb.terms import Predicate, Term
 from protlog.learners.rule import Rule
+lazy from protlog.learners.context import Context
 
-if TYPE_CHECKING:  # a running model needs none of what learning imports
-    from protlog.learners.context import Context
+type _Context = Context  # or the dataclass would import all that learning needs
 
 
 class Part(Protocol):
@@ -54,7 +52,7 @@ class Pairs:
 class Model:
     parts: dict[str, Part]
     """By learner, in the order in which they are asked."""
-    context: Context
+    context: _Context
     settings: dict[str, Term]
     threshold: float
     shares: Shares | None = None

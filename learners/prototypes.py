@@ -1,7 +1,5 @@
 """Prototypes: the labelled proteins that a model carries, to compare new proteins with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

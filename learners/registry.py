@@ -1,24 +1,23 @@
 """The estimators, by the names that the command line gives them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from protlog.kb.contract import SEQUENCE
 from protlog.kb.errors import InputError, did_you_mean
-
-if TYPE_CHECKING:
-    from protlog.bias.language import Bias
-    from protlog.kb.files import FilePath
-    from protlog.kb.store import KnowledgeBase
-    from protlog.kb.terms import Term
-    from protlog.learners.estimator import RuleClassifier
-    from protlog.learners.model import Model
+lazy from protlog.bias.language import Bias
+lazy from protlog.bias.reader import read_bias
+lazy from protlog.engine.rules import checked_threshold
+lazy from protlog.kb.files import FilePath
+lazy from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.terms import Term
+lazy from protlog.learners import methods
+lazy from protlog.learners.estimator import RuleClassifier
+lazy from protlog.learners.model import Model
 
 # Each name's module in this package, its class, and the parameters that the name fixes.
 LEARNERS: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -44,8 +43,6 @@ _OWN_SETTINGS = {
 
 def default_learner(kb: KnowledgeBase, bias: FilePath | None = None) -> str:
     """The one that a bias is written for; else `transfer` for proteins with sequences."""
-    from protlog.bias.reader import read_bias
-
     if bias:
         return "transfer" if is_over_pairs(read_bias(bias)) else "tilde"
     return "transfer" if SEQUENCE in kb.relations else "tilde"
@@ -80,9 +77,6 @@ def learn_model(
 
     Without a `kb`, Spearmint reads the `sources` itself.
     """
-    from protlog.engine.rules import checked_threshold
-    from protlog.learners import methods
-
     threshold = None if threshold is None else checked_threshold(threshold)
     if name in methods.ORDERS and kb is not None:
         others = _OWN_SETTINGS.get({"tilde": "hmc", "hmc": "tilde"}.get(name, ""), ())

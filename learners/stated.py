@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array, issparse
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array, issparse
 
 from protlog.kb.errors import InputError
 from protlog.kb.hierarchy import Hierarchy

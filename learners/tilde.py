@@ -21,6 +21,7 @@ from protlog.learners.tree.entropy import Entropy
 from protlog.learners.tree.grower import Node, grow, leaves
 from protlog.learners.tree.pruning import majority, prune
 from protlog.learners.tree.targets import Targets
+lazy from protlog.learners.regression import regression_rules, regression_tree
 
 PAPER_MINIMAL_CASES = 8
 ACE_MINIMAL_CASES = 2
@@ -44,8 +45,6 @@ def learn_rules(task: Task) -> list[Rule]:
     bias, profile = task.bias, Profile()
     rules: list[Rule] = []
     if bias.is_regression:
-        from protlog.learners.regression import regression_rules, regression_tree
-
         nodes = regression_tree(language, task.labels, minimal_cases(task))
         rules += regression_rules(nodes, task.labels)
         profile.add(nodes)

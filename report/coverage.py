@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.kb.files import FilePath
 from protlog.report.figures import picture

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.engine.survey import Json
 from protlog.evaluation.measures import hierarchical_scores

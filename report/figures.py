@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 
-from matplotlib import style
-from matplotlib.figure import Figure
+lazy from matplotlib import style
+lazy from matplotlib.figure import Figure
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, writing

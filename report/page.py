@@ -14,6 +14,8 @@ from typing import TextIO
 from protlog.kb.errors import InputError
 from protlog.kb.progress import progress
 from protlog.report.views import Views
+lazy from protlog.report.evaluation_view import evaluation_view
+lazy from protlog.report.tree_views import tree_views
 
 PROOFS_PER_PART = 200
 
@@ -58,9 +60,6 @@ def write_report(views: Views, out: TextIO) -> None:
 
 
 def _summaries(views: Views) -> Iterator[tuple[str, object]]:
-    from protlog.report.evaluation_view import evaluation_view
-    from protlog.report.tree_views import tree_views
-
     yield "overview", views.overview
     rows = [row | {"suspects": views.suspects.get(row["protein"], [])} for row in views.rows]
     groups = views.groups | {"suspects": views.group("suspects")}

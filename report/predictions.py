@@ -1,12 +1,14 @@
 """The table of predictions: one row for each most specific class, or one row for no call."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
+
+lazy import pandas as pd
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from protlog.engine.rules import COLUMNS
 from protlog.kb.errors import InputError
@@ -18,9 +20,7 @@ from protlog.kb.formats.table import (
     read_rows,
     spreadsheet_text,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from protlog.kb.formats.parquet import read_frame
 
 _ROWS_PER_GROUP = 100_000
 # The csv module would also quote a cell with a quote in the middle, which `cut` then shows changed.
@@ -43,9 +43,6 @@ def write_rows(rows: Iterable[Sequence[object]], out: TextIO) -> None:
 
 def write_parquet(rows: Iterable[Sequence[object]], out: TextIO) -> None:
     """The same table as Parquet, with confidences unrounded and no cell altered."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     if out.isatty() or not hasattr(out, "buffer"):
         raise InputError("Parquet is not text. Write it with `protlog annotate -o FILE`.")
     schema = pa.schema([(c, pa.float64() if c == "confidence" else pa.string()) for c in COLUMNS])
@@ -65,11 +62,7 @@ def _cell(value: object) -> str:
 
 def read_predictions(path: FilePath) -> pd.DataFrame:
     """A frame of `COLUMNS`, all text. Only protein and class must be in the file."""
-    import pandas as pd
-
     if is_parquet(path):
-        from protlog.kb.formats.parquet import read_frame
-
         frame = read_frame(path, ["protein", "class"])
         return frame.reindex(columns=list(COLUMNS)).astype(object).fillna("").astype(str)
     header, columns, rows = find_header(read_rows(path), {c: c for c in COLUMNS}, ["protein"])

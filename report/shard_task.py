@@ -14,6 +14,7 @@ from protlog.kb.terms import Predicate
 from protlog.report.exports.export import calls_or_scores, export
 from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.predictions import write_rows
+lazy from protlog.report.exports.gaf import gaf_lines
 
 _thread = threading.local()
 
@@ -66,8 +67,6 @@ def _write_part(job: Job, annotator: Annotator, out: io.StringIO) -> int:
     if job.format_ is Format.TSV:
         write_rows(rows, out)
     elif job.format_ is Format.GAF:
-        from protlog.report.exports.gaf import gaf_lines
-
         out.write(json.dumps(list(gaf_lines(rows, Survey(annotator), job.settings, job.today))))
     else:
         out.write(json.dumps(rows))

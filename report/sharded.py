@@ -11,6 +11,9 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TextIO
+lazy from importlib.metadata import version
+
+lazy from joblib import cpu_count
 
 from protlog.engine.evidence import check_evidence
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
@@ -23,6 +26,12 @@ from protlog.report.exports.export import checked
 from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.predictions import write_parquet, write_predictions
 from protlog.report.shard_task import Job, Rules, annotate_shard, prepare, release
+lazy from protlog.engine.shards import Sources
+lazy from protlog.engine.workers import Progress, open_workers
+lazy from protlog.kb.cache import scratch_folder
+lazy from protlog.kb.progress import progress
+lazy from protlog.kb.search.engines import Engine
+lazy from protlog.report.exports.gaf import write_gaf
 
 log = logging.getLogger(__name__)
 
@@ -71,11 +80,6 @@ def annotate_in_shards(
     """
     if format_ not in FORMATS or any(map(is_arff, files)):
         return None
-    from joblib import cpu_count
-
-    from protlog.engine.workers import Progress, open_workers
-    from protlog.kb.cache import scratch_folder
-    from protlog.kb.progress import progress
 
     settings, jobs = checked(format_, settings, reviewed=False), sharding.jobs or cpu_count()
     loadable = Rules(RulesText(read_text(rules), str(rules)), threshold, precision, time_limit)
@@ -91,7 +95,6 @@ def annotate_in_shards(
             return None
         if sharding.scheduler:
             workers = stack.enter_context(open_workers(jobs, sharding.scheduler))
-        from protlog.engine.shards import Sources
 
         with _WithoutPandas():
             sources = Sources(checker.session, plan, files, Path(folder))
@@ -151,14 +154,10 @@ class _WithoutPandas:
 
 def _settled(search: Search, threads: int | None) -> Search:
     """Every worker must use the same engine, whatever is installed beside it."""
-    from protlog.kb.search.engines import Engine
-
     return Search(search.engine or Engine.best_installed(), search.threads or threads)
 
 
 def _tasks(job: Job, shards: list[Path]) -> Iterator[tuple[str, Callable[[], bytes]]]:
-    from importlib.metadata import version
-
     decisive = job._replace(
         rules=job.rules._replace(text=RulesText(job.rules.text.text), time_limit=0),
         today=job.today if job.format_ is Format.GAF else date.min,
@@ -176,8 +175,6 @@ def _write(bodies: Iterator[str], job: Job, out: TextIO) -> None:
     if job.format_ is Format.PARQUET:
         write_parquet(listed, out)
     elif job.format_ is Format.GAF:
-        from protlog.report.exports.gaf import write_gaf
-
         write_gaf(listed, out, job.settings, job.today)
     else:
         if job.format_ is Format.TSV:

@@ -3,7 +3,7 @@
 from itertools import cycle
 from textwrap import fill
 
-import pandas as pd
+lazy import pandas as pd
 
 from protlog.kb.files import FilePath
 from protlog.report.figures import picture

@@ -32,7 +32,7 @@ class Branch:
 
     rule: ListedRule | None
     test: Goals = ()
-    branches: list["Branch"] = field(default_factory=list)
+    branches: list[Branch] = field(default_factory=list)
     size: int = 1
     """The number of leaves."""
 
@@ -48,7 +48,7 @@ class _Condition:
             for kind, strictness in _claims_on_the_way(group):
                 self._implied[kind] = max(strictness, self._implied.get(kind, strictness))
 
-    def beyond(self, known: "_Condition") -> Goals:
+    def beyond(self, known: _Condition) -> Goals:
         """The goals that are left to test once `known` holds."""
         return tuple(
             goal

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from textwrap import wrap
 from typing import NamedTuple
 
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.collections import LineCollection, PolyCollection
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath

@@ -4,8 +4,8 @@ import logging
 import re
 from pathlib import Path
 
-import pooch
-import requests
+lazy import pooch
+lazy import requests
 
 from protlog.kb.cache import scratch_folder
 from protlog.kb.databases.catalogue import Database

@@ -12,6 +12,8 @@ from protlog.kb.cache import cache_folder, file_digest, scratch_folder, store
 from protlog.kb.databases.catalogue import DATABASES, Database
 from protlog.kb.errors import InputError
 from protlog.kb.files import opening, reading
+lazy from protlog.kb.formats import external2go, obo, term_lists, uniprot
+lazy from protlog.kb.search.domains import read_profiles
 
 _VERSION = re.compile(
     r"^(?:data-version|!version date|!date|Pfam release *): *(\S+)|Swiss-Prot Release (\S+)"
@@ -76,9 +78,6 @@ def install(database: Database, file: Path, source: str, version: str | None = N
 
 def _check_and_copy(database: Database, file: Path, copy: Path) -> str:
     """Say what the file holds."""
-    from protlog.kb.formats import external2go, obo, term_lists, uniprot
-    from protlog.kb.search.domains import read_profiles
-
     if database.option == "reference":
         reference = uniprot.read_reference(file)
         if not reference.sequences:

@@ -9,6 +9,7 @@ from protlog.kb.formats import uniprot
 from protlog.kb.formats.interpro import Domains
 from protlog.kb.formats.uniprot_fields import MEMBER_DATABASES
 from protlog.kb.provenance import GO_FROM_ENTRIES, GO_FROM_SIGNATURES
+lazy from protlog.kb.search.domains import scan
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +23,6 @@ def add_domains(
     elif builder.proteome.entries:
         found[builder.proteome.path] = _cross_references(builder)
     if hmm := builder.resources.hmm:
-        from protlog.kb.search.domains import scan
-
         if not builder.sequences:
             raise InputError("there are no sequences here to scan.", builder.proteome.path)
         found[hmm] = Domains(None, scan(builder.sequences, hmm, threads))

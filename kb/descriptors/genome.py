@@ -27,6 +27,7 @@ from protlog.kb.formats.transmembrane import Helices, read_helices
 from protlog.kb.provenance import HYDROPATHY, TERM_LINKS, stamp
 from protlog.kb.search.engines import Engine
 from protlog.kb.store import KnowledgeBase
+lazy from protlog.kb.formats.genes import ranked
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +138,6 @@ def _add_proteins(builder: Builder, genome: str) -> None:
 def _add_genes(builder: Builder, path: FilePath | None) -> None:
     if not (genes := read_genes(path) if path else builder.proteome.genes):
         return
-    from protlog.kb.formats.genes import ranked
 
     names = {gene: next(filter(builder.ids.find, gene.ids), gene.ids[0]) for gene in genes}
     if path:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from Bio.Data.IUPACData import protein_letters, protein_weights
-from Bio.SeqUtils.IsoelectricPoint import negative_pKs, pKcterminal, pKnterminal, positive_pKs
 from numpy.typing import NDArray
+lazy from Bio.SeqUtils.IsoelectricPoint import negative_pKs, pKcterminal, pKnterminal, positive_pKs
 
 _WATER = 18.0153
 _AMBIGUOUS = {"B": "DN", "Z": "EQ", "J": "IL", "X": protein_letters}

@@ -1,7 +1,5 @@
 """Choosing the files and methods with which facts are made, where the user names none."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The files that do not depend on the genome, read once for any number of genomes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

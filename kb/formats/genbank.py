@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from io import StringIO
 from typing import Any
 
-from Bio import BiopythonParserWarning, SeqIO
+lazy from Bio import BiopythonParserWarning, SeqIO
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, streaming

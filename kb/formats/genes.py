@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from Bio.Data.CodonTable import TranslationError, unambiguous_dna_by_id
-from Bio.Seq import Seq
+lazy from Bio.Data.CodonTable import TranslationError, unambiguous_dna_by_id
+lazy from Bio.Seq import Seq
 
 from protlog.kb.errors import InputError
 

@@ -5,8 +5,8 @@ from io import StringIO
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from Bio.Seq import Seq
-from Bio.SeqIO.FastaIO import SimpleFastaParser
+lazy from Bio.Seq import Seq
+lazy from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath

@@ -1,19 +1,18 @@
 """Facts as Parquet: one table for each predicate, and one column for each argument."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+lazy import pandas as pd
+lazy import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
 
 from protlog.kb import contract, limits
 from protlog.kb.contract import SEQUENCE
@@ -23,9 +22,6 @@ from protlog.kb.formats.parquet_layout import STATED_PREDICATE, files_in, layout
 from protlog.kb.store import KnowledgeBase, as_arguments
 from protlog.kb.symbols import Codes, Symbols
 from protlog.kb.terms import Predicate, Term, atom_text, term_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ROWS_PER_BATCH = 200_000
 _ROWS_AS_TEXT = 30_000  # few enough to stay in the processor's cache

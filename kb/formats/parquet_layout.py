@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-import pyarrow as pa
+lazy import pyarrow as pa
 
 from protlog.kb import contract
 from protlog.kb.errors import InputError

@@ -1,7 +1,5 @@
 """A FASTA or UniProt file of any size, cut into parts that wait on disk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice

@@ -1,21 +1,18 @@
 """A genome's proteins, from any format that holds them. Content decides, not the file's name."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from protlog.kb.errors import InputError, located
 from protlog.kb.files import FilePath, opening
 from protlog.kb.formats.fasta import Protein, clean_residues, distinct_proteins, read_fasta
 from protlog.kb.formats.uniprot import read_entries
 from protlog.kb.formats.uniprot_fields import Fields, is_uniprot
-
-if TYPE_CHECKING:
-    from protlog.kb.formats.genes import Gene
+lazy from protlog.kb.formats.genbank import read_genbank
+lazy from protlog.kb.formats.genes import Gene
+lazy from protlog.kb.formats.gff import read_gff
 
 _OPENINGS = {
     "facts": r"\s*(?::-|%|/\*|[a-z]\w*\()",
@@ -61,10 +58,7 @@ def read_proteins(path: FilePath) -> Proteome:
 def read_genes(path: FilePath) -> list[Gene]:
     """The coding sequences in a GenBank, EMBL or GFF3 file."""
     if format_of(path) == "genbank":
-        from protlog.kb.formats.genbank import read_genbank
-
         return read_genbank(path)
-    from protlog.kb.formats.gff import read_gff
 
     return read_gff(path)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from io import StringIO
 from itertools import pairwise
 
+lazy from Bio.SwissProt import KeyWList
+
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, opening, read_text
 from protlog.kb.formats.interpro_matches import ENTRY
@@ -74,8 +76,6 @@ def _interpro_tree(terms: TermList) -> None:
 
 def _keyword_links(path: FilePath) -> Iterator[tuple[str, str]]:
     """Each keyword under the broader one, or else under its category."""
-    from Bio.SwissProt import KeyWList
-
     text = re.sub(r"\n\s*\n", "\n", read_text(path))
     if re.search(r"^I[DC]   ", text.rpartition("\n//")[2], re.MULTILINE):
         raise InputError("the last keyword has no closing //. The file is cut short.", path)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from io import StringIO
 from itertools import chain
-from typing import TypeAlias
+
+lazy from Bio import SwissProt
 
 from protlog.kb.errors import InputError
 from protlog.kb.files import FilePath, opening, streaming
 from protlog.kb.formats.table import Excerpt, find_header, read_rows
 from protlog.kb.formats.xml import read_elements
 
-Fields: TypeAlias = dict[str, str]
+type Fields = dict[str, str]
 """Text by field, with `;` between the items of a list. A field that a table lacks has no key."""
 
 MEMBER_DATABASES = (
@@ -103,7 +104,6 @@ def _flat_file(path: FilePath) -> Iterator[tuple[int, Fields]]:
 
 def _flat_entry(lines: list[str]) -> Fields:
     """Biopython gets only the lines in use, which is several times faster."""
-    from Bio import SwissProt
 
     def joined(code: str) -> str:
         # Evidence tags and names wrap across lines, which Biopython would take one at a time.

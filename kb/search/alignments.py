@@ -1,11 +1,9 @@
 """What every search engine returns: a table of alignments between numbered sequences."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Alignments: TypeAlias = NDArray[np.void]
+type Alignments = NDArray[np.void]
 
 # A span is the number of a sequence's residues from the alignment's first to its last.
 ALIGNMENT = np.dtype(

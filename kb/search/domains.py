@@ -8,9 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pyhmmer
-from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
-from pyhmmer.plan7 import HMM, HMMFile
+lazy import pyhmmer
+lazy from pyhmmer.easel import Alphabet, DigitalSequenceBlock, TextSequence
+lazy from pyhmmer.plan7 import HMM, HMMFile
 
 from protlog.kb.cache import cached, file_digest, text_digest
 from protlog.kb.errors import InputError, located
@@ -54,7 +54,7 @@ def _matches(sequences: list[str], path: FilePath, threads: int) -> Iterator[tup
             bar.update()
 
 
-def read_profiles(path: FilePath) -> Iterator["HMM[Any]"]:
+def read_profiles(path: FilePath) -> Iterator[HMM[Any]]:
     count = without_cut_off = 0
     with reading(path) as stream:
         try:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import pyopal
+lazy import pyopal
 
 from protlog.kb.progress import progress
 from protlog.kb.search.alignments import ALIGNMENT, LARGEST_EVALUE, Alignments, worth_keeping

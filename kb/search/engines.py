@@ -1,20 +1,20 @@
 """Homology search behind one interface."""
 
-from __future__ import annotations
-
 import logging
 import re
 import shutil
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
+lazy from joblib import cpu_count
 
 from protlog.kb.errors import InputError
 from protlog.kb.formats.blast import Hit
-
-if TYPE_CHECKING:
-    from protlog.kb.search.alignments import Alignments
+lazy from protlog.kb.cache import cached, text_digest
+lazy from protlog.kb.search import diamond
+lazy from protlog.kb.search.alignments import ALIGNMENT, Alignments
 
 LONGEST_SEQUENCE = 100_000
 
@@ -38,7 +38,6 @@ class Engine(StrEnum):
             return f"{self} {_METHOD}"
         if Engine.best_installed() is not self:
             raise InputError("DIAMOND is not installed. Install it, or pass --engine embedded.")
-        from protlog.kb.search import diamond
 
         return f"{self} {diamond.version()}"
 
@@ -69,19 +68,12 @@ def alignments(
     threads: int | None = None,
 ) -> Alignments:
     """The hits of `search` as a table, for `searchable` sequences. An empty one has no hit."""
-    import numpy as np
-
-    from protlog.kb.cache import cached, text_digest
-    from protlog.kb.search.alignments import ALIGNMENT
-
     ours, theirs = (list(filter(None, side)) for side in (queries, subjects))
     if not (ours and theirs):
         return np.empty(0, ALIGNMENT)
     chosen = engine or Engine.best_installed()
 
     def compute(path: Path) -> None:
-        from joblib import cpu_count
-
         if chosen is Engine.DIAMOND:
             from protlog.kb.search.diamond import align
         else:

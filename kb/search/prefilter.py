@@ -6,7 +6,7 @@ that seed, and then score well in an alignment without gaps.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from protlog.kb.search.residues import LETTERS, SCORES, SPACE, Integers, Packed, Residues
 
-Words: TypeAlias = NDArray[np.uint64]
-Masks: TypeAlias = tuple[np.uint64, ...]
+type Words = NDArray[np.uint64]
+type Masks = tuple[np.uint64, ...]
 
 _instruction: Callable[[Callable[..., Any]], Callable[..., int]] = intrinsic
 

@@ -1,14 +1,14 @@
 """Sequences as arrays of codes, and BLAST's default scores for them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scoring_matrices.lib import ScoringMatrix
 
-Residues: TypeAlias = NDArray[np.uint8]
-Integers: TypeAlias = NDArray[np.int64]
+type Residues = NDArray[np.uint8]
+type Integers = NDArray[np.int64]
 
 LETTERS = "ARNDCQEGHILKMFPSTWYVBZX"
 SPACE = len(LETTERS)  # the code between two sequences, which nothing aligns with

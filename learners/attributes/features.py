@@ -6,15 +6,13 @@ most that. The usual value is zero where absent means zero, and otherwise the me
 gives feature 2c, the value, and feature 2c + 1, its negative, and a test is `feature > bound`.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine import rows
 from protlog.engine.coverage import Indices

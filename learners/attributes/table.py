@@ -1,14 +1,13 @@
 """A table of examples by attributes, from facts, a frame or a matrix."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, sparray, spmatrix
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array, sparray, spmatrix
 
 from protlog.engine import rows
 from protlog.engine.coverage import Indices
@@ -155,8 +154,6 @@ def table_of_array(data: Any) -> Table:
 
 
 def _table_of_frame(data: Any) -> Table:
-    import pandas as pd
-
     frame = pd.DataFrame(data)
     if not frame.columns.is_unique:
         raise InputError("two columns of X have the same name. Rename one.")

@@ -1,13 +1,11 @@
 """Trees on a table, kept as arrays so that many examples go through many trees at once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_array, vstack
+lazy from scipy.sparse import csr_array, vstack
 
 from protlog.engine.coverage import Indices
 from protlog.kb.terms import Var

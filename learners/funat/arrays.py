@@ -1,16 +1,16 @@
 """The kinds of array that describe pairs, and ranking pairs within their targets."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.learners.transfer.tables import ranks
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.integer[Any]]
-Columns: TypeAlias = dict[str, Floats]
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.integer[Any]]
+type Columns = dict[str, Floats]
 
 
 def best_of_each(owners: Indices, values: Floats, count: int = 1) -> Indices:

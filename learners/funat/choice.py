@@ -1,12 +1,10 @@
 """From scored pairs to classes: the best prototypes, and how far to trust them."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.isotonic import isotonic_regression
+lazy from scipy.sparse import csr_array
+lazy from sklearn.isotonic import isotonic_regression
 
 from protlog.learners.funat.arrays import Floats, Indices, best_of_each, highest_of_owner
 

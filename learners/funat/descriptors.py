@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
-import pyopal
-from joblib import cpu_count
-from scipy.sparse import csr_array
-from scipy.special import gammainc
+lazy import pandas as pd
+lazy import pyopal
+lazy from joblib import cpu_count
+lazy from scipy.sparse import csr_array
+lazy from scipy.special import gammainc
 
 from protlog.kb.search.residues import GAP_EXTEND, GAP_OPEN, MATRIX, SCORES, pack
 from protlog.learners.funat import domains

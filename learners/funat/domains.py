@@ -7,7 +7,7 @@ from operator import and_
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.kb.formats.obo import reachable
 from protlog.kb.symbols import order_key

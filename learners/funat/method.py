@@ -1,16 +1,14 @@
 """The method's settings, and its steps from labelled proteins to a calibrated model."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.pairs import Search
 from protlog.kb.errors import InputError, did_you_mean

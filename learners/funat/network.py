@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
-from threadpoolctl import threadpool_limits
+lazy from scipy.special import expit
+lazy from threadpoolctl import threadpool_limits
 
 from protlog.learners.funat.arrays import Floats, Indices
 

@@ -1,7 +1,5 @@
 """Which prototypes each target is paired with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.pairs import Search
 from protlog.kb.hierarchy import Hierarchy

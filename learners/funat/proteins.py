@@ -1,14 +1,12 @@
 """What is known of each protein of a pair, on the side of the targets or of the prototypes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from scipy.special import entr
+lazy from scipy.special import entr
 
 from protlog.kb import contract
 from protlog.kb.search.engines import searchable
@@ -16,7 +14,7 @@ from protlog.kb.terms import Compound, Predicate, Term, plain_text
 from protlog.learners.funat.arrays import Floats, Indices
 from protlog.learners.prototypes import sequences_of
 
-Reader: TypeAlias = Callable[[str, int], Iterable[Any]]
+type Reader = Callable[[str, int], Iterable[Any]]
 """Gives the arguments of a predicate's facts."""
 
 WINDOW = 10

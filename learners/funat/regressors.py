@@ -1,16 +1,15 @@
 """Four ways to learn the annotation score. Each keeps what it learned as tables of numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit, logit
-from sklearn.linear_model import LinearRegression
-from sklearn.neighbors import NearestNeighbors
+lazy import pandas as pd
+lazy from scipy.special import expit, logit
+lazy from sklearn.ensemble import GradientBoostingRegressor
+lazy from sklearn.linear_model import LinearRegression
+lazy from sklearn.neighbors import NearestNeighbors
 
 from protlog.learners.funat import network
 from protlog.learners.funat.arrays import Floats, Indices
@@ -143,8 +142,6 @@ def _fit_associative(training: Training) -> Tables:
 
 def _fit_boosting(training: Training) -> Tables:
     """Rows of tree, input, cut, left, right and value. A leaf leads to itself."""
-    from sklearn.ensemble import GradientBoostingRegressor  # slow, and seldom wanted
-
     booster = GradientBoostingRegressor(
         n_estimators=_TREES,
         max_depth=_DEPTH,

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from protlog.evaluation.coverage import accuracy_at, coverage_curve
 from protlog.evaluation.folds import Fold, genome_folds, random_folds

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack, vstack
-from sklearn.linear_model import LogisticRegression
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array, hstack, vstack
+lazy from sklearn.linear_model import LogisticRegression
 
 from protlog.evaluation.calibration import Curve
 from protlog.kb.errors import InputError
@@ -34,7 +34,7 @@ class Weights:
     offsets: NDArray[np.float64]
 
     @classmethod
-    def fitted(cls, calls: pd.DataFrame, classes: int) -> "Weights":
+    def fitted(cls, calls: pd.DataFrame, classes: int) -> Weights:
         calls = calls.sample(min(len(calls), _MOST_PROPOSALS), random_state=0)
         scales = np.full(len(calls), _CLASS_SCALE)
         own = csr_array((scales, (np.arange(len(calls)), calls["class_"])), (len(calls), classes))
@@ -104,7 +104,7 @@ def _evidence(calls: pd.DataFrame) -> NDArray[np.float64]:
 
 def _with_ancestors(calls: pd.DataFrame, lineages: csr_array) -> pd.DataFrame:
     row, ancestor = lineages[calls["class_"].to_numpy()].nonzero()
-    lifted = calls[["protein", "confidence"]].iloc[row].assign(class_=ancestor)
+    lifted = calls[["protein", "confidence"]].take(row).assign(class_=ancestor)
     return lifted.groupby(["protein", "class_"], as_index=False).max()
 
 

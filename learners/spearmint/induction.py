@@ -1,7 +1,5 @@
 """A tree for each family and class, and the leaves of those trees that give the class."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -9,10 +7,10 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from joblib import delayed
 from numba import njit
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+lazy from joblib import delayed
+lazy from scipy.sparse import csr_array, vstack
 
 from protlog.engine.coverage import Indices
 from protlog.engine.workers import in_processes

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.templates import KEY
 from protlog.kb.terms import Compound, Predicate, Var, compound, term_text

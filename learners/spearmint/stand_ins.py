@@ -5,8 +5,6 @@ example stands in for each kind, and has every fact of its proteins. A task on t
 chooses the same proteins, names the same columns and meets the same faults as one on all the facts.
 """
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,9 +12,9 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from protlog.engine.canonical import parse
 from protlog.engine.facts import QUOTED_CLAUSE, Importer

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+lazy from scipy.sparse import csr_array, hstack
 
 from protlog.engine.templates import KEY
 from protlog.kb.errors import InputError, did_you_mean

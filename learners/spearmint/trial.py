@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from protlog.learners.spearmint.confidence import wilson
 from protlog.learners.spearmint.induction import Leaf, Tables

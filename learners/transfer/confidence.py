@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.isotonic import IsotonicRegression
+lazy from sklearn.isotonic import IsotonicRegression
 
 from protlog.evaluation.calibration import Curve, Shares
 from protlog.learners.incidence import incidence

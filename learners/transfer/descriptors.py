@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+lazy from scipy.sparse import csr_array, hstack
 
 from protlog.evaluation.calibration import wilson_bound
 from protlog.kb.hierarchy import Hierarchy
@@ -31,7 +31,7 @@ class Descriptors(NamedTuple):
     of_prototypes: csr_array
 
     @classmethod
-    def both(cls, library: Library, proteins: Proteins) -> dict[str, "Descriptors"]:
+    def both(cls, library: Library, proteins: Proteins) -> dict[str, Descriptors]:
         terms, stored = proteins.terms, library.terms
         if any(terms):
             # The model's own links decide, so that a prototype's terms never depend on the facts.
@@ -46,7 +46,7 @@ class Descriptors(NamedTuple):
         }
 
     @classmethod
-    def _of(cls, ours: Sequence[set[Term]], theirs: Sequence[set[Term]]) -> "Descriptors":
+    def _of(cls, ours: Sequence[set[Term]], theirs: Sequence[set[Term]]) -> Descriptors:
         names = sorted(set().union(*theirs), key=order_key) if any(ours) else []
         return cls(names, incidence(ours, names), incidence(theirs, names))
 

@@ -1,14 +1,12 @@
 """All the evidence on proteins' candidate classes, from a library with some prototypes hidden."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+lazy from scipy.sparse import csr_array, diags_array
 
 from protlog.kb.search.alignments import Alignments
 from protlog.kb.store import KnowledgeBase

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.kb.search.alignments import Alignments
 from protlog.learners.transfer.library import Library

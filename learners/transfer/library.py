@@ -1,7 +1,5 @@
 """The labelled proteins that a model carries, with their descriptors."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.pairs import Inputs
 from protlog.kb.hierarchy import Hierarchy

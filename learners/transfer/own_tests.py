@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from pandas import DataFrame
+lazy from pandas import DataFrame
 
 from protlog.bias.language import Bias
 from protlog.engine.database import Database

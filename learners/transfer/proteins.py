@@ -1,10 +1,8 @@
 """What the facts say of some proteins, as far as it can point to a class."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +11,9 @@ from protlog.kb.errors import InputError
 from protlog.kb.terms import Term
 from protlog.learners.prototypes import sequences_of
 
-Facts: TypeAlias = Callable[[str, int], list[tuple[Any, ...]]]
+type Facts = Callable[[str, int], list[tuple[Any, ...]]]
 """The arguments of each fact of a predicate, given its name and arity."""
-Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
+type Numbers = NDArray[np.signedinteger[Any]]
 
 DESCRIPTORS = {"signature": 2, "interpro": 2, "blastmatchGo": 3, "blastmatchSw": 3}
 NEIGHBOURS_EACH_SIDE = 5

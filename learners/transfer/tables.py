@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.kb.store import KnowledgeBase
 from protlog.kb.symbols import Codes
@@ -45,7 +45,7 @@ class Table(NamedTuple):
     columns: tuple[NDArray[Any], ...]
 
     @classmethod
-    def of_matrix(cls, name: str, matrix: csr_array) -> "Table":
+    def of_matrix(cls, name: str, matrix: csr_array) -> Table:
         """From a share for each protein and class."""
         cells = matrix.tocoo()
         return cls(name, cells.row.astype(np.intp), (cells.col, cells.data))
@@ -58,7 +58,7 @@ class Table(NamedTuple):
         """One number for each pair of protein and class."""
         return np.asarray(self.rows * class_count + self.columns[0])
 
-    def where(self, kept: NDArray[np.bool_]) -> "Table":
+    def where(self, kept: NDArray[np.bool_]) -> Table:
         return Table(self.name, self.rows[kept], tuple(each[kept] for each in self.columns))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import xlogy
+lazy from scipy.special import xlogy
 
 from protlog.bias.language import Bias
 from protlog.engine.database import Database

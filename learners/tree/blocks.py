@@ -6,7 +6,7 @@ A tally counts a node's examples by cell, so it is all that scoring needs, and t
 tally is what remains of its parent's after the smaller child's is taken out.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -16,10 +16,10 @@ from protlog.engine.coverage import Indices
 from protlog.engine.rows import inlined
 from protlog.learners.tree.targets import Targets
 
-Tally: TypeAlias = NDArray[np.int32]
+type Tally = NDArray[np.int32]
 """A row for each cell that occurs, by feature and then from the highest level down."""
 
-Priorities: TypeAlias = NDArray[np.int64]
+type Priorities = NDArray[np.int64]
 """For each family of a block: of two equal scores the lower wins, and -1 is not on offer."""
 
 CELL, FEATURE, LEVEL, LABEL, COUNT = range(5)

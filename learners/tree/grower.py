@@ -1,10 +1,8 @@
 """Top-down growth of a binary tree. What the tests are, and how they are scored, is plugged in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numba import njit
@@ -14,12 +12,11 @@ from protlog.kb.terms import Compound
 from protlog.learners.tree.blocks import CELL, FEATURE, LEVEL, Block, Priorities, Tally
 from protlog.learners.tree.targets import Counts, Targets
 
-Test = TypeVar("Test")
 Path = tuple[Compound, ...]
 
 
 @dataclass(slots=True)
-class Node(Generic[Test]):
+class Node[Test]:
     """A tree is a list of nodes in which a parent comes before its children."""
 
     examples: Indices
@@ -65,7 +62,7 @@ class Criterion(Protocol):
         """
 
 
-class Offer(Protocol[Test]):
+class Offer[Test](Protocol):
     """The tests that may be made at a node."""
 
     @property
@@ -81,7 +78,7 @@ class Offer(Protocol[Test]):
         """
 
 
-class _Open(NamedTuple, Generic[Test]):
+class _Open[Test](NamedTuple):
     """A node that is yet to be split. Its examples are a stretch of the shared order."""
 
     node: Node[Test]
@@ -91,7 +88,7 @@ class _Open(NamedTuple, Generic[Test]):
     tallies: dict[Block, Tally]
 
 
-def grow(
+def grow[Test](
     offer: Offer[Test],
     targets: Targets,
     criterion: Criterion,
@@ -152,7 +149,7 @@ def grow(
     return nodes
 
 
-def leaves(
+def leaves[Test](
     nodes: Sequence[Node[Test]], literals: Callable[[Test], Path]
 ) -> Iterator[tuple[int, Path]]:
     """Each leaf's index, yes sides first, with the literals of the tests passed on the way."""
@@ -166,7 +163,7 @@ def leaves(
             pending += (node.no, path), (node.yes, path + literals(node.test))
 
 
-def _best_split(
+def _best_split[Test](
     node: Node[Test], offer: Offer[Test], inherited: dict[Block, Tally], criterion: Criterion
 ) -> tuple[Block | None, Split, dict[Block, Tally]]:
     winner, best, tallies = None, NO_SPLIT, {}

@@ -5,19 +5,19 @@ from functools import cache
 
 import numpy as np
 
-from protlog.learners.tree.grower import Node, Test
+from protlog.learners.tree.grower import Node
 
 # C4.5 interpolates the normal deviate in this table rather than computing it.
 _LEVELS = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00)
 _DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0.00)
 
 
-def majority(node: Node[Test]) -> int:
+def majority[Test](node: Node[Test]) -> int:
     """The most frequent class; of several, the last."""
     return len(node.counts) - 1 - int(node.counts[::-1].argmax())
 
 
-def prune(nodes: list[Node[Test]], method: str, confidence_level: float) -> None:
+def prune[Test](nodes: list[Node[Test]], method: str, confidence_level: float) -> None:
     """Turn nodes into leaves, in place. Their descendants stay in the list, out of reach."""
     if method in ("safe", "c45"):
         _collapse_unanimous(nodes)
@@ -25,7 +25,7 @@ def prune(nodes: list[Node[Test]], method: str, confidence_level: float) -> None
         _collapse_by_error(nodes, confidence_level)
 
 
-def _collapse_unanimous(nodes: list[Node[Test]]) -> None:
+def _collapse_unanimous[Test](nodes: list[Node[Test]]) -> None:
     for node in reversed(nodes):
         if node.test is not None:
             children = nodes[node.yes], nodes[node.no]
@@ -33,7 +33,7 @@ def _collapse_unanimous(nodes: list[Node[Test]]) -> None:
                 node.test = None
 
 
-def _collapse_by_error(nodes: list[Node[Test]], confidence_level: float) -> None:
+def _collapse_by_error[Test](nodes: list[Node[Test]], confidence_level: float) -> None:
     errors = [0.0] * len(nodes)
     for index, node in reversed(list(enumerate(nodes))):
         errors[index] = estimated_errors(

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.coverage import Indices
-from protlog.learners.tree.grower import Node, Test, leaves
+from protlog.learners.tree.grower import Node, leaves
 from protlog.learners.tree.targets import Targets
 
 
@@ -35,7 +35,7 @@ class Leaves(NamedTuple):
         return shares
 
 
-def leaf_counts(nodes: Sequence[Node[Test]], targets: Targets) -> csr_array:
+def leaf_counts[Test](nodes: Sequence[Node[Test]], targets: Targets) -> csr_array:
     """Nodes by classes: for each leaf that can be reached, its examples of each class."""
     reached = sorted(index for index, _ in leaves(nodes, lambda _: ()))
     examples = np.concatenate([nodes[index].examples for index in reached])

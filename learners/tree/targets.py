@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+lazy from scipy.sparse import csr_array
 
 from protlog.engine.coverage import Indices
 
@@ -31,7 +31,7 @@ class Targets:
     def __len__(self) -> int:
         return len(self.label_of)
 
-    def resampled(self, weights: Indices) -> "Targets":
+    def resampled(self, weights: Indices) -> Targets:
         other = copy(self)
         other.weights = weights
         return other

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from scipy.special import fdtri
+lazy from scipy.special import fdtri
 
 from protlog.engine.coverage import Indices
 from protlog.learners.tree.blocks import (

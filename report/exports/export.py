@@ -13,6 +13,11 @@ from protlog.kb.terms import plain_text
 from protlog.report.exports.settings import BY_CURATOR, ExportSettings, Format
 from protlog.report.predictions import write_parquet, write_predictions
 from protlog.report.review import Review, Standing
+lazy from protlog.report.exports.cafa import write_cafa
+lazy from protlog.report.exports.gaf import gaf_lines, write_gaf
+lazy from protlog.report.exports.genome import write_genbank, write_gff
+lazy from protlog.report.exports.jsonl import write_jsonl
+lazy from protlog.report.exports.labels import corrected_labels, write_facts, write_labels
 
 _GENOME_FORMATS = {Format.GFF3: "GFF3", Format.GENBANK: "GenBank or EMBL"}
 
@@ -89,27 +94,17 @@ def export(
         case Format.PARQUET:
             write_parquet(rows, out)
         case Format.JSONL:
-            from protlog.report.exports.jsonl import write_jsonl
-
             write_jsonl(rows, out, survey)
         case Format.GAF:
-            from protlog.report.exports.gaf import gaf_lines, write_gaf
-
             lines = gaf_lines(rows, survey, settings, today := date.today(), standing)
             write_gaf(lines, out, settings, today)
         case Format.CAFA:
-            from protlog.report.exports.cafa import write_cafa
-
             write_cafa((row._replace(confidence=1.0) for row in rows) if review else rows, out)
         case Format.GFF3 | Format.GENBANK if settings.into:
-            from protlog.report.exports.genome import write_genbank, write_gff
-
             (write_gff if format_ is Format.GFF3 else write_genbank)(
                 rows, out, settings.into, survey
             )
         case _:
-            from protlog.report.exports.labels import corrected_labels, write_facts, write_labels
-
             labels = corrected_labels(rows, survey, standing)
             if format_ is Format.FACTS:
                 write_facts(labels, out, survey)

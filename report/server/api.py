@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from functools import cache
 from threading import Lock
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
@@ -15,8 +15,9 @@ from protlog.report.server import schemas
 from protlog.report.server.console import RemoteConsole
 from protlog.report.server.desk import Desk
 from protlog.report.server.jobs import Jobs
+lazy from protlog.report.evaluation_view import evaluation_view
+lazy from protlog.report.tree_views import tree_views
 
-Result = TypeVar("Result")
 Offset = Annotated[int, Query(ge=0, lt=2**63)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Class = Annotated[str | None, Query(alias="class")]
@@ -83,8 +84,6 @@ def reading_routes(desk: Desk, settings: ExportSettings, curator: str) -> APIRou
 
     @_once
     def drawn() -> list[Json]:
-        from protlog.report.tree_views import tree_views
-
         return tree_views(views.survey)
 
     @routes.get("/trees")
@@ -94,8 +93,6 @@ def reading_routes(desk: Desk, settings: ExportSettings, curator: str) -> APIRou
 
     @_once
     def evaluated() -> Json | None:
-        from protlog.report.evaluation_view import evaluation_view
-
         return evaluation_view(views)
 
     @routes.get("/evaluation")
@@ -177,7 +174,7 @@ def tool_routes(console: RemoteConsole, jobs: Jobs) -> APIRouter:
     return routes
 
 
-def _once(work: Callable[[], Result]) -> Callable[[], Result]:
+def _once[Result](work: Callable[[], Result]) -> Callable[[], Result]:
     """Requests that come while slow work is under way wait for it, and do not repeat it."""
     lock, cached = Lock(), cache(work)
 

@@ -11,7 +11,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
+lazy import psutil
 
 from protlog.engine.query import Console
 from protlog.kb.errors import InputError

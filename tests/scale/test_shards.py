@@ -318,7 +318,8 @@ def test_dask_gives_the_same_bytes_though_a_worker_is_killed(facts, sharded, mon
 def test_the_command_shards_into_parquet_and_says_when_it_cannot(protlog, facts, edited, tmp_path):
     out, options = tmp_path / "calls.parquet", ("--shard-size", 20, "--jobs", 1)
     result = protlog("annotate", RULES, facts / "kb.pl", *options, "-o", out)
-    assert result.stderr == "Called 60 of 60.\n"
+    assert result.stderr.endswith(" shards/s]\nCalled 60 of 60.\n")
+    assert "note:" not in result.stderr
     with writing(tmp_path / "calls.tsv") as table:
         table.write(whole(RULES, load_facts(facts / "kb.parquet")).decode())
     pd.testing.assert_frame_equal(read_predictions(out), read_predictions(tmp_path / "calls.tsv"))

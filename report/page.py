@@ -5,10 +5,7 @@ import gzip
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from importlib.resources import files
-from itertools import chain
 from typing import TextIO
 
 from protlog.kb.errors import InputError
@@ -20,10 +17,10 @@ lazy from protlog.report.tree_views import tree_views
 PROOFS_PER_PART = 200
 
 _SHARED = ("dom", "proof", "proteins", "overview", "rules", "trees", "evaluation")
-_PARTS_AT_ONCE = 5
+_PARTS_AT_ONCE = 10
 
 
-def page(live: bool, parts: Iterable[tuple[str, str]] = ()) -> Iterator[str]:
+def page(live: bool, parts: Iterable[tuple[str, object]] = ()) -> Iterator[str]:
     """Its policy lets nothing run or load but what is written here."""
     web = files("protlog.report.web")
     names = (*_SHARED, *(("live", "review", "tools") if live else ("offline",)), "main")
@@ -41,25 +38,18 @@ def page(live: bool, parts: Iterable[tuple[str, str]] = ()) -> Iterator[str]:
         f"<title>protlog</title>\n<style>{style}</style>\n"
         "<body>\n<noscript>This page needs JavaScript.</noscript>\n"
     )
-    for name, text in parts:  # each is unpacked only when it is looked at
+    for name, value in parts:  # each is unpacked only when it is looked at
+        packed = gzip.compress(json.dumps(value, separators=(",", ":")).encode(), 6, mtime=0)
+        text = base64.b64encode(packed).decode()
         yield f'<script type="text/plain" id="{name}">{text}</script>\n'
     yield f"<script>{script}</script>\n</body>\n</html>\n"
 
 
 def write_report(views: Views, out: TextIO) -> None:
-    proteins, size = list(views.positions), PROOFS_PER_PART * _PARTS_AT_ONCE
-    batches = (proteins[start : start + size] for start in range(0, len(proteins), size))
-    # Prolog proves while Python draws, reads and packs.
-    pool = ThreadPoolExecutor(2)
-    try:
-        proved = pool.map(partial(_packed_proofs, views), batches)
-        summaries = ((name, _packed(value)) for name, value in _summaries(views))
-        out.writelines(page(live=False, parts=chain(summaries, _numbered(proved, len(proteins)))))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    out.writelines(page(live=False, parts=_parts(views)))
 
 
-def _summaries(views: Views) -> Iterator[tuple[str, object]]:
+def _parts(views: Views) -> Iterator[tuple[str, object]]:
     yield "overview", views.overview
     rows = [row | {"suspects": views.suspects.get(row["protein"], [])} for row in views.rows]
     groups = views.groups | {"suspects": views.group("suspects")}
@@ -71,24 +61,13 @@ def _summaries(views: Views) -> Iterator[tuple[str, object]]:
     except InputError as error:  # an edited rule may fit no tree
         yield "trees", {"problem": str(error)}
     yield "evaluation", evaluation_view(views)
-
-
-def _packed_proofs(views: Views, proteins: list[str]) -> list[str]:
-    proofs = list(views.proofs(proteins).values())
-    starts = range(0, len(proofs), PROOFS_PER_PART)
-    return [_packed(proofs[start : start + PROOFS_PER_PART]) for start in starts]
-
-
-def _numbered(batches: Iterable[list[str]], proteins: int) -> Iterator[tuple[str, str]]:
-    with progress("proofs", proteins) as bar:
-        for number, part in enumerate(chain.from_iterable(batches)):
-            bar.update(min(PROOFS_PER_PART, proteins - number * PROOFS_PER_PART))
-            yield f"proofs-{number}", part
-
-
-def _packed(value: object) -> str:
-    packed = gzip.compress(json.dumps(value, separators=(",", ":")).encode(), 6, mtime=0)
-    return base64.b64encode(packed).decode()
+    proteins, size = list(views.positions), PROOFS_PER_PART * _PARTS_AT_ONCE
+    with progress("proofs", len(proteins)) as bar:
+        for start in range(0, len(proteins), size):
+            proofs = list(views.proofs(proteins[start : start + size]).values())
+            bar.update(len(proofs))
+            for at in range(0, len(proofs), PROOFS_PER_PART):
+                yield f"proofs-{(start + at) // PROOFS_PER_PART}", proofs[at : at + PROOFS_PER_PART]
 
 
 def _hash(source: str) -> str:

@@ -46,8 +46,13 @@ earlier_failure(Session, Rule, Tree, P, Failure) :-
     ;   obstacle(Session, Memory, Earlier, Tree, P, Obstacle),
         trie_insert(Seen, Obstacle),
         failure(Obstacle, Session, Failure),
-        ( Failure == Obstacle -> true ; trie_insert(Seen, Failure) )
+        ( Failure == Obstacle -> true ; is_new(Seen, Failure) )
     ).
+
+% A trie refuses variables that a goal such as dif/2 has constrained.
+is_new(Seen, Failure) :-
+    copy_term_nat(Failure, Plain),
+    trie_insert(Seen, Plain).
 
 %!  nearly_held(+Failure) is semidet.
 %

@@ -89,3 +89,12 @@ def test_why_no_call_shows_the_value_that_fell_short(toy, write):
         "    25% of the close homologs have go, but 0.25 > 0.5 is false\n"
         '    no close homolog has "lysis" (other)\n'
     ) in text
+
+
+def test_an_earlier_rule_may_fail_with_a_constrained_variable(toy, write):
+    edit = "rule(top('1'), a, P, '1', 9/10) :- dif(D, E), interpro(P, D), D == E.\n"
+    rules = (toy / "rules.pl").read_text("utf-8").replace("% === Is", f"{edit}% === Is", 1)
+    facts = write("one.pl", "protein(p). interpro(p, enzyme).")
+    with Annotator(write("edited.pl", rules), facts, any_evidence=True) as annotator:
+        first = annotator.explain("p", full=True).json["decisions"][0]
+    assert [each["goal"].replace(" ", "")[:8] for each in first["failed"]] == ["enzyme=="]

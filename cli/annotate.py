@@ -9,7 +9,7 @@ from typer import Option
 from protlog.cli import inputs, options
 from protlog.engine.limits import DEFAULT_TIME_LIMIT
 from protlog.kb.errors import InputError
-from protlog.kb.files import is_named_parquet
+from protlog.kb.files import is_named_parquet, unpacked_name
 from protlog.report.exports.settings import BY_SUFFIX, ExportSettings, Format
 lazy from protlog.cli.shortcut import Settings, annotator_of, as_fact_files, search_of
 lazy from protlog.engine.survey import Survey
@@ -104,5 +104,5 @@ def annotate(
 def _format_of(output: Path | None) -> Format:
     if is_named_parquet(output):
         return Format.PARQUET
-    ending = Path(output.name.lower().removesuffix(".gz")).suffix if output else ""
+    ending = unpacked_name(output).suffix.lower() if output else ""
     return BY_SUFFIX.get(ending, Format.TSV)

@@ -28,6 +28,7 @@ LENT_FOLDERS: dict[Path | None, Path] = {}
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _PARQUET = re.compile(r"\.(parquet(\.gzip|\.snappy)?|parq|pq)$", re.IGNORECASE)
+_COMPRESSED = (".gz", ".bgz", ".xz", ".bz2", ".zst")
 _OPENING = 8192
 _BLOCK = 2**20
 
@@ -43,6 +44,15 @@ def is_parquet(path: FilePath) -> bool:
 
 def is_named_parquet(path: FilePath | None) -> bool:
     return bool(path and _PARQUET.search(Path(path).name))
+
+
+def is_named_compressed(path: Path) -> bool:
+    return path.suffix.lower() in _COMPRESSED
+
+
+def unpacked_name(path: Path) -> Path:
+    """Without the ending of a compressed file."""
+    return path.with_suffix("") if is_named_compressed(path) else path
 
 
 class _Limited(io.RawIOBase):

@@ -21,7 +21,7 @@ from protlog.engine.locality import plan_shards
 from protlog.engine.pairs import Search
 from protlog.engine.rules import RulesText
 from protlog.engine.session import is_arff
-from protlog.kb.files import FilePath, is_parquet, read_text, writing
+from protlog.kb.files import FilePath, is_named_compressed, is_parquet, read_text, writing
 from protlog.report.exports.export import checked
 from protlog.report.exports.settings import ExportSettings, Format
 from protlog.report.predictions import write_parquet, write_predictions
@@ -40,7 +40,7 @@ FORMATS = Format.TSV, Format.PARQUET, Format.CAFA, *_WITH_PROOFS
 _PROTEINS_PER_SHARD, _PROTEINS_PER_SLOW_SHARD = 60_000, 2_000
 # Below these sizes, one process with a thread for each core is quicker, and needs under 1 GB.
 _LARGE_TEXT, _LARGE_TABLES = 64 * 2**20, 2**20
-_COMPRESSED, _USUAL_EXPANSION = {".gz", ".bgz", ".xz", ".bz2", ".zst"}, 10
+_USUAL_EXPANSION = 10
 
 
 class Sharding(NamedTuple):
@@ -188,4 +188,4 @@ def _weight(path: Path) -> float:
     size = sum(each.stat().st_size for each in files if each.is_file())
     if is_parquet(path):
         return size / _LARGE_TABLES
-    return size * (_USUAL_EXPANSION if path.suffix.lower() in _COMPRESSED else 1) / _LARGE_TEXT
+    return size * (_USUAL_EXPANSION if is_named_compressed(path) else 1) / _LARGE_TEXT

@@ -1,4 +1,7 @@
+import bz2
 import gzip
+import json
+import lzma
 import os
 
 import pytest
@@ -152,3 +155,11 @@ def test_without_swi_prolog_the_message_says_how_to_get_it(protlog, toy):
     broken = {**os.environ, "LIBSWIPL_PATH": "/nowhere/libswipl.so", "SWI_HOME_DIR": "/nowhere"}
     result = protlog("annotate", toy / "rules.pl", toy / "train.pl", ok=False, env=broken)
     assert "apt-get install swi-prolog" in result.stderr
+
+
+@pytest.mark.parametrize(("ending", "codec"), [("gz", gzip), ("xz", lzma), ("bz2", bz2)])
+def test_a_compressed_output_has_the_format_of_its_name(protlog, toy, tmp_path, ending, codec):
+    output = tmp_path / f"calls.jsonl.{ending}"
+    protlog("annotate", toy / "rules.pl", toy / "train.pl", "-o", output)
+    first = json.loads(codec.decompress(output.read_bytes()).splitlines()[0])
+    assert first["protein"] == "p0"

@@ -16,7 +16,7 @@ from protlog.engine.session import Session
 from protlog.kb import contract
 from protlog.kb.errors import InputError, did_you_mean
 from protlog.kb.files import FilePath, read_text
-from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text
+from protlog.kb.terms import Compound, Predicate, Term, Var, compound, plain_text, term_text
 lazy from protlog.kb.store import KnowledgeBase
 
 RULES_FORMAT = 2
@@ -193,7 +193,7 @@ class Annotator:
         if selected is None and facts is not NO_FACTS:
             return self.loaded_examples()
         self._refuse_redefining()
-        return list(selected or ())
+        return _told_apart(list(selected or ()))
 
     def _refuse_redefining(self) -> None:
         session = self.session
@@ -212,7 +212,7 @@ class Annotator:
                 f"the facts name nothing to annotate: they need {contract.PROTEIN} facts, "
                 "as `protlog facts` writes, or the relations that the rules were learned from."
             )
-        return examples
+        return _told_apart(examples)
 
     def for_each(self, examples: Sequence[Term], library: str, goal: str, *args: Term) -> list[Any]:
         """The rows of one of our Prolog goals, which takes a share of the examples last."""
@@ -230,6 +230,18 @@ class Annotator:
 
     def classes(self) -> list[Term]:
         return list(self.session.call("calls", "classes"))
+
+
+def _told_apart(examples: list[Term]) -> list[Term]:
+    """Prolog keeps 7 and '7' apart, but no output could."""
+    seen: dict[str, Term] = {}
+    for each in examples:
+        if (first := seen.setdefault(plain_text(each), each)) != each:
+            raise InputError(
+                f"the facts have both the ids {term_text(first)} and {term_text(each)}, which "
+                "would be written alike. Use one spelling, or rename one if they are two proteins."
+            )
+    return examples
 
 
 def predictions_frame(rows: Sequence[Prediction]) -> pd.DataFrame:

@@ -327,3 +327,16 @@ def test_the_command_shards_into_parquet_and_says_when_it_cannot(protlog, facts,
     result = protlog("annotate", rules, facts / "kb.pl", *options)
     assert "this process holds them all" in result.stderr
     assert result.stdout == whole(rules, facts / "kb.pl").decode()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ids_that_are_written_alike_are_refused(write, tmp_path, jobs):
+    """They are further apart than the first facts that are checked, and than a shard is long."""
+    between = "".join(f"protein(p{n}).\n" for n in range(1500))
+    path = write("alike.pl", f"protein(7).\n{between}protein('7').\ninterpro(7, enzyme).\n")
+    for facts in (path, load_facts(path), load_facts(path).select([7, "7"])):
+        with pytest.raises(InputError, match="both the ids 7 and '7'"):
+            Annotator(RULES, facts)
+    with pytest.raises(InputError, match="both the ids 7 and '7'"):
+        annotate_in_shards(RULES, [path], tmp_path / "calls", sharding=Sharding(jobs, 500))
+    assert not (tmp_path / "calls").exists()

@@ -14,7 +14,7 @@ from protlog.learners.registry import LEARNERS
 from protlog.learners.transfer import DEFAULT_MODEL
 lazy from protlog.engine.session import is_arff
 lazy from protlog.kb.files import is_parquet, opening
-lazy from protlog.kb.formats.proteins import format_of
+lazy from protlog.kb.formats.proteins import format_of, refuse_as_facts
 
 # Settings that name one thing, or several. A name that looks like a number stays text.
 _NAMING = ("target", "bias", "group", "groups")
@@ -33,11 +33,10 @@ def is_rules_file(path: Path) -> bool:
 def only_facts(paths: list[Path] | None) -> list[Path]:
     """Say what a file of another kind is, where Prolog would only find a syntax error."""
     for path in filterfalse(is_arff, filterfalse(is_parquet, paths or ())):
+        refuse_as_facts(path)
         kind = format_of(path)
         if kind == "facts" and is_rules_file(path):
             problem = "this is a rules file, where a fact file belongs. Check the order."
-        elif kind in ("fasta", "genbank", "gff", "uniprot"):
-            problem = "these are proteins, not facts. Make facts of them with `protlog facts`."
         elif not kind and {".tsv", ".csv"}.intersection(path.suffixes[-2:]):
             problem = "this is a table, not facts. Give labels to `protlog facts` as --labels."
         else:

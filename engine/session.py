@@ -15,6 +15,7 @@ from protlog.kb.files import FilePath, as_paths, copy_text, is_parquet, temporar
 from protlog.kb.terms import Compound, Predicate, Term
 lazy from protlog.kb.formats.arff import read_arff
 lazy from protlog.kb.formats.parquet import parquet_text
+lazy from protlog.kb.formats.proteins import refuse_as_facts
 lazy from protlog.kb.store import KnowledgeBase
 
 FileKind = Literal["facts", "lists", "program", "either"]
@@ -94,7 +95,11 @@ class Session:
             else:
                 with source_file() as source:
                     copy_text(path, source)
-                    self.load_source(source, str(path), kind)
+                    try:
+                        self.load_source(source, str(path), kind)
+                    except InputError:
+                        refuse_as_facts(path)
+                        raise
 
     def load_store(self, kb: KnowledgeBase, predicates: Iterable[Predicate]) -> None:
         """Load those of these predicates that a knowledge base has, unless they are loaded."""

@@ -46,6 +46,13 @@ def format_of(path: FilePath) -> str | None:
     return next(known, "uniprot" if is_uniprot(start) else None)
 
 
+def refuse_as_facts(path: FilePath) -> None:
+    """Say that a file holds proteins, where Prolog would only find a syntax error."""
+    if format_of(path) not in (None, "facts"):
+        message = "these are proteins, not facts. Make facts of them with `protlog facts`."
+        raise InputError(message, path) from None
+
+
 def read_proteins(path: FilePath) -> Proteome:
     match format_of(path):
         case "genbank" | "gff":

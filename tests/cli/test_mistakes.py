@@ -6,6 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from protlog.cli.main import app
+from protlog.engine.facts import load_facts
+from protlog.engine.query import Console
 from protlog.kb.errors import InputError
 
 
@@ -54,3 +56,11 @@ def test_a_class_that_no_rule_gives_is_noted(run, caplog):
     caplog.set_level("INFO", "protlog")
     assert run("rules rules.pl train.pl --protein p1 --class 1.100").stdout == ""
     assert "gives the class 1.100. Did you mean 1.10?" in caplog.text
+
+
+@pytest.mark.parametrize("load", [load_facts, Console])
+def test_python_too_tells_proteins_from_facts(write, load):
+    with pytest.raises(InputError, match=r"my\.faa: these are proteins, not facts"):
+        load([write("my.faa", ">p0\nMKVLAAGIVGLDEKRHWY\n")])
+    with pytest.raises(InputError, match=r"slip\.pl:2.*syntax"):
+        load([write("slip.pl", "protein(a).\nprotein(b c).\n")])

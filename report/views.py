@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from protlog.engine.facts import Importer
@@ -23,6 +24,7 @@ class Views:
 
     def __init__(self, survey: Survey, title: str = "") -> None:
         self.survey, self.title = survey, title
+        self._auditing = Lock()
         self.known: dict[str, list[str]] = defaultdict(list)
         for protein, name in dict.fromkeys(survey.texts(survey.target)):
             if protein in survey.examples:
@@ -114,9 +116,14 @@ class Views:
 
         return list(map(text, self.rows))
 
-    @cached_property
+    @property
     def suspects(self) -> dict[str, list[Json]]:
         """The audit's doubts about known classes, by protein, the surest first."""
+        with self._auditing:  # or each request that comes meanwhile would start its own audit
+            return self._suspects
+
+    @cached_property
+    def _suspects(self) -> dict[str, list[Json]]:
         found: dict[str, list[Json]] = {}
         if self.known:
             annotator, kb = self.survey.annotator, KnowledgeBase()

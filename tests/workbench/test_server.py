@@ -1,10 +1,12 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from protlog.engine.rules import Annotator
 from protlog.engine.survey import Survey
 from protlog.kb.errors import InputError
+from protlog.report import views
 from protlog.report.server.access import Access
 
 
@@ -192,3 +194,18 @@ def test_pasted_sequences_are_annotated_in_the_background(small, connect):
     (row,) = job["rows"]
     assert (row["description"], row["calls"][0]["class"]) == ("my enzyme", small.kinase)
     assert row["proof"]["text"].startswith("new is called")
+
+
+def test_requests_that_come_together_share_one_audit(connect, monkeypatch):
+    audits, audit_rules, client = [], views.audit_rules, connect()
+
+    def slow(*args, **options):
+        audits.append(args)
+        time.sleep(0.3)
+        return audit_rules(*args, **options)
+
+    monkeypatch.setattr(views, "audit_rules", slow)
+    with ThreadPoolExecutor(3) as pool:
+        pages = list(pool.map(client.get, ["/api/proteins?show=suspects"] * 3))
+    assert [each.status_code for each in pages] == [200] * 3
+    assert len(audits) == 1

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from joblib import cpu_count
 
-from benchmarks.common import Result, best_of, public_data
+from benchmarks.common import best_of, public_data
 from protlog.kb.descriptors.homology import best_alignments, is_close
 from protlog.kb.example import FOLDER
 from protlog.kb.formats.blast import Hit, read_hits
@@ -28,7 +28,7 @@ GENOMES = ["cyanorak/wh8102.faa.gz", "uniprot/soneidensis.xml.gz"]
 QUERIES = int(os.environ.get("PROTLOG_QUERIES", 1500))
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, float, Result]:
+def timed[Result](work: Callable[[], Result]) -> tuple[float, float, Result]:
     """Seconds on the clock, and seconds of processor time, which other load disturbs less."""
     before = sum(os.times()[:4])
     seconds, result = best_of(1, work)

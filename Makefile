@@ -11,15 +11,16 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
 demo: setup
 	$(BIN)/protlog demo
 
+# Idle BLAS threads would spin in each of the many commands that the tests start.
 test: setup
 	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/prolog/all.pl
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The link lets mypy see the root folders under the name they are installed as.
 lint: $(INSTALLED)

@@ -1,4 +1,6 @@
+import fcntl
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -61,11 +63,19 @@ def write(tmp_path):
 
 @pytest.fixture(scope="session")
 def demo(protlog, tmp_path_factory):
-    """The folder that `protlog demo` writes. Tests must not change it."""
-    folder = tmp_path_factory.mktemp("demo") / "protlog-demo"
-    result = protlog("demo", cwd=folder.parent)
-    assert "L0002 is called G" in result.stdout
-    return folder
+    """The folder that `protlog demo` writes, once for all workers. Tests must not change it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "demo"
+    shared.mkdir(exist_ok=True)
+    with (shared / "printed").open("a+", encoding="utf-8") as printed:
+        fcntl.flock(printed, fcntl.LOCK_EX)
+        if not printed.seek(0, os.SEEK_END):
+            environment = os.environ | {"PROTLOG_CACHE": str(shared / "cache")}
+            printed.write(protlog("demo", cwd=shared, env=environment).stdout)
+        printed.seek(0)
+        assert "L0002 is called G" in printed.read()
+    shutil.copytree(shared / "cache", os.environ["PROTLOG_CACHE"], dirs_exist_ok=True)
+    return shared / "protlog-demo"
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from forked import run_forked
 
 ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("protlog")
@@ -13,12 +14,14 @@ COMMAND = Path(sys.executable).with_name("protlog")
 
 @pytest.fixture(scope="session")
 def protlog():
-    """Run the installed command; by default it must succeed."""
+    """Run the command; by default it must succeed."""
 
     def run(*args, ok=True, **options):
-        result = subprocess.run(
-            [COMMAND, *map(str, args)], capture_output=True, encoding="utf-8", **options
-        )
+        command = list(map(str, [COMMAND, *args]))
+        if options.keys() <= {"cwd", "input"}:
+            result = run_forked(command, **options)
+        else:
+            result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
         assert "Traceback" not in result.stderr, result.stderr
         assert (result.returncode == 0) == ok, result.stdout[-2000:] + result.stderr
         return result

@@ -20,7 +20,7 @@ demo: setup
 # Idle BLAS threads would spin in each of the many commands that the tests start.
 test: setup
 	swipl --on-error=status --on-warning=status -g run_tests -t halt tests/prolog/all.pl
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The link lets mypy see the root folders under the name they are installed as.
 lint: $(INSTALLED)

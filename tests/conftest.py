@@ -12,6 +12,11 @@ ROOT = Path(__file__).parent.parent
 COMMAND = Path(sys.executable).with_name("protlog")
 
 
+def pytest_collection_modifyitems(items):
+    """The docs' commands take longest, so that one worker would be left with them at the end."""
+    items.sort(key=lambda item: item.path.name != "test_project.py")
+
+
 @pytest.fixture(scope="session")
 def protlog():
     """Run the command; by default it must succeed."""
